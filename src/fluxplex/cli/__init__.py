@@ -1,0 +1,29 @@
+"""Diffusion on graphs: exact super-diffusion verdicts, and fluid communities in tables."""
+
+import argparse
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from fluxplex.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Each module of this package is one, with `add_arguments` and `run`."""
+    parser = argparse.ArgumentParser(prog="fluxplex", description=__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for found in pkgutil.iter_modules(__path__):
+        module = import_module(f"{__name__}.{found.name}")
+        command = commands.add_parser(found.name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    args = parser.parse_args(argv)
+    try:
+        args.run(args)
+    except (InputError, OSError) as error:
+        print(f"fluxplex: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""Classifiers of super-diffusion. The only package that imports torch."""

@@ -1,0 +1,1 @@
+"""Multiplex networks: random ensembles, spectral gaps and the analysis of one network."""
