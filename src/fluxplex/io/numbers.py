@@ -1,0 +1,127 @@
+"""Decide what counts as a number, as a missing value and as a numeric column."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+MISSING_WORDS = (
+    *(
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "nan",
+        "null",
+        "none",
+        "nil",
+        "missing",
+        "<na>",
+        "?",
+        ".",
+        "-",
+        "--",
+    ),
+    *("\N{EN DASH}", "\N{EM DASH}", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
+)
+_GROUP_MARKS = {".": "[, ']", ",": "[. ']"}
+_PATTERNS = {
+    mark: rf"(?i)^[+-]?(((\d+|[1-9]\d?\d?({group}\d\d\d)+)([{mark}]\d*)?|[{mark}]\d+)"
+    r"(e[+-]?\d+)?|inf|infinity)$"
+    for mark, group in _GROUP_MARKS.items()
+}
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column read as numbers.
+
+    Attributes:
+        values: (rows,) NaN where the cell is missing or is no number. Infinities are kept.
+        strays: The rows whose cell is neither a number nor a word for "missing".
+    """
+
+    values: NDArray[np.float64]
+    strays: NDArray[np.intp]
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether numbers outnumber words, so that the words are slips in a numeric column."""
+        return bool(np.count_nonzero(~np.isnan(self.values)) > len(self.strays))
+
+
+class AmbiguousNumberError(ValueError):
+    """The cell in `row`, like ``1,234``, may hold a decimal comma or a thousands separator."""
+
+    def __init__(self, row: int) -> None:
+        self.row = row
+
+
+def is_number(cell: str, marks: str = ".,") -> bool:
+    """Whether `cell` is a number written with one of the decimal `marks`."""
+    return any(re.match(_PATTERNS[mark], cell) for mark in marks)
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that most of `cells` prove, or None if none proves either."""
+    votes = sum(is_number(cell, ".") - is_number(cell, ",") for cell in cells)
+    return None if votes == 0 else "." if votes > 0 else ","
+
+
+def to_numpy(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Numbers or booleans without nulls. Arrow's own conversion would import pandas."""
+    if pa.types.is_boolean(cells.type):
+        return to_numpy(cells.cast(pa.uint8())).view(bool)
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.combine_chunks()
+    return np.from_dlpack(cells)
+
+
+def parse_numbers(cells: pa.ChunkedArray, mark: str | None) -> Numbers:
+    """Read a column; `mark` is the table's decimal mark, for columns that prove none."""
+    if not pa.types.is_string(cells.type):
+        return Numbers(_floats(cells), np.empty(0, np.intp))
+    plain = cells if mark != "," else _swap_marks(cells)
+    for attempt in (lambda: plain, lambda: _without_missing(plain)):
+        try:
+            return Numbers(_floats(attempt()), np.empty(0, np.intp))
+        except pa.ArrowInvalid:
+            continue
+    return _parse_untidy(_without_missing(cells), mark)
+
+
+def _floats(cells: pa.ChunkedArray) -> NDArray[np.float64]:
+    numbers = cells.cast(pa.float64(), safe=False)
+    return to_numpy(numbers.fill_null(np.nan) if numbers.null_count else numbers)
+
+
+def _swap_marks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Decimal commas become points; a cell with a point no longer casts."""
+    return pc.replace_substring(pc.replace_substring(cells, ".", "_"), ",", ".")
+
+
+def _without_missing(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.if_else(pc.is_in(pc.ascii_lower(cells), pa.array(MISSING_WORDS)), None, cells)
+
+
+def _parse_untidy(cells: pa.ChunkedArray, mark: str | None) -> Numbers:
+    """The slow way, for grouped or typeset digits, accountants' signs and stray words."""
+    cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "\N{MINUS SIGN}", "-")
+    cells = pc.replace_substring_regex(cells, r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2")
+    readings = {}
+    for candidate, pattern in _PATTERNS.items():
+        numbers = pc.if_else(pc.match_substring_regex(cells, pattern), cells, None)
+        numbers = pc.replace_substring_regex(numbers, _GROUP_MARKS[candidate], "")
+        readings[candidate] = _floats(pc.replace_substring(numbers, ",", "."))
+    point, comma = readings.values()
+    lead = np.isnan(comma).sum() - np.isnan(point).sum()
+    if lead:
+        mark = "." if lead > 0 else ","
+    elif mark is None and (differ := np.flatnonzero(point > comma)).size:
+        raise AmbiguousNumberError(int(differ[0]))
+    values = readings[mark or "."]
+    return Numbers(values, np.flatnonzero(np.isnan(values) & to_numpy(cells.is_valid())))
