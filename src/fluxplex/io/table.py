@@ -150,8 +150,7 @@ def _read_spreadsheet(path: Path, is_header: HeaderTest | None) -> Cells:
     from python_calamine import CalamineError, CalamineWorkbook
 
     with reading(path, CalamineError), CalamineWorkbook.from_path(path) as book:
-        sheets = [book.get_sheet_by_name(x, load_merged_cells=False) for x in book.sheet_names]
-        sheets = [sheet for sheet in sheets if sheet.height]
+        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
         rows = sheets[0].to_python(skip_empty_area=False) if sheets else []
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_as_typed, row) for row in rows)

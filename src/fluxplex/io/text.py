@@ -1,6 +1,7 @@
 """Open users' text files, whatever their encoding, line ends and compression."""
 
 import gzip
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,11 +24,12 @@ def suffix_of(path: Path) -> str:
 @contextmanager
 def reading(path: Path, *faults: type[Exception]) -> Iterator[None]:
     """Turn a failure to read `path`, or one of a parser's `faults`, into an `InputError`."""
+    failures: tuple[type[Exception], ...] = (OSError, EOFError, UnicodeError, zlib.error, *faults)
     try:
         yield
     except InputError:
         raise
-    except (OSError, EOFError, UnicodeError, *faults) as error:
+    except failures as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read: {cause}") from error
 
@@ -35,7 +37,7 @@ def reading(path: Path, *faults: type[Exception]) -> Iterator[None]:
 def open_file(path: Path, mode: str = "rb", encoding: str | None = None) -> IO[Any]:
     """Like `open`, and sees through gzip."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, mode, encoding=encoding)  # type: ignore[no-any-return]
+    return opener(path, mode, encoding=encoding)
 
 
 def encoding_of(path: Path) -> str:

@@ -1,0 +1,16 @@
+properties:
+  networks:
+    type: object
+    propertyNames: {pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
+    additionalProperties:
+      type: object
+      required: [files]
+      additionalProperties: false
+      properties:
+        files: {type: array, minItems: 1, items: {type: string, minLength: 1}}
+        columns: {type: [string, array], items: {type: string}}
+        layer_column: {type: string}
+        layers: {type: array, minItems: 2, items: {type: [string, integer]}}
+        nodes: {enum: [all, largest, core]}
+        unweighted: {type: boolean}
+        coupling: {type: number, exclusiveMinimum: 0}

@@ -1,0 +1,42 @@
+"""A user's own multiplex: the exact verdict and its picture."""
+
+from fluxplex.io.networks.companions import input_files
+
+
+def network_files(wildcards):
+    """The listed files and their side files. A bundled example is found from any folder."""
+    files = config["networks"][wildcards.name]["files"]
+    bundled = {file: ROOT / file for file in files if file.startswith("resources/")}
+    return [file if Path(file).exists() else str(bundled.get(file, file)) for file in files]
+
+
+def network_inputs(wildcards):
+    with refusing():
+        for file in network_files(wildcards):
+            if not Path(file).is_file():
+                raise InputError(f"config: networks.{wildcards.name}.files: no such file: {file}")
+        return input_files(network_files(wildcards))
+
+
+rule analyze_network:
+    """results/network_{name}: the exact analysis of a multiplex listed under `networks`."""
+    input:
+        network_inputs,
+    output:
+        figures("results/network_{name}", "Networks", "{name}"),
+    log:
+        "logs/network_{name}.log",
+    wildcard_constraints:
+        name=one_of(config["networks"]),
+    conda:
+        "../envs/networks.yaml"
+    threads: 1
+    resources:
+        mem_mb=per_attempt(2000),
+        runtime=per_attempt(30),
+    params:
+        code=code("analyze_network"),
+        settings=lambda wildcards: config["networks"][wildcards.name],
+        files=network_files,
+    script:
+        "../workflow_scripts/analyze_network.py"

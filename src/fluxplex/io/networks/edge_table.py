@@ -1,0 +1,110 @@
+"""Read a table with an edge a row, with or without a header."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from fluxplex.errors import InputError
+from fluxplex.io.delimited import HeaderTest
+from fluxplex.io.networks import roles as roles_of
+from fluxplex.io.networks.companions import comune_files, read_labels
+from fluxplex.io.networks.listing import Labels, Listing, Weights, tidy
+from fluxplex.io.numbers import is_number, to_numpy
+from fluxplex.io.table import Table, read_table
+from fluxplex.io.text import suffix_of
+from fluxplex.multiplex.wording import some
+
+COMUNE = ("layer", "source", "target", "weight")
+EXTENDED = ("source", "layer", "target", "target_layer", "weight")  # muxViz's
+
+
+def read_edge_table(
+    path: Path,
+    columns: Sequence[str] | None,
+    layer_column: str | None,
+    is_one_layer: bool,
+    conventions: Sequence[Sequence[str]] = (),
+) -> Listing:
+    """Read the edges, and any CoMuNe files of labels beside them.
+
+    Args:
+        columns: What each column holds, if the user said so.
+        layer_column: The name of the layers' column, if the user gave it.
+        is_one_layer: Whether other files hold the other layers.
+        conventions: What the columns hold in this format, for each number of columns.
+    """
+    table, labels = _read(path, roles_of.is_header)
+    if not table.has_header and _starts_with_names(list(labels.values())):
+        first = [column.at(0) for column in labels.values()]
+        table, labels = _read(path, lambda row: [tidy(cell) for cell in row if cell] == first)
+        table.notes.append(f"took {some(first)} for a header, not for an edge")
+    if not (columns or table.has_header):
+        conventions = conventions or _conventions(path, list(labels.values()))
+        columns = next((known for known in conventions if len(known) == len(labels)), None)
+    layer_column = layer_column and table.find(layer_column)
+    try:
+        roles = roles_of.assign(labels, table.has_header, columns, layer_column, is_one_layer)
+    except InputError as error:
+        raise InputError(f"{path}, line {table.lines[0] - table.has_header}: {error}") from None
+
+    listing = Listing(table.place, labels[roles["source"]], labels[roles["target"]])
+    listing.notes = [f"{len(table):,} rows, read as {_reading(table, roles)}", *table.notes]
+    if weight := roles.get("weight"):
+        values = table.numbers(weight).values
+        listing.weight = Weights(values, lambda row: table.text(weight)[row].as_py())
+    if "layer" in roles:
+        listing.layer = labels[roles["layer"]]
+        if "target_layer" in roles:
+            listing.drop_couplings(labels[roles["target_layer"]])
+    for kind, file in comune_files(path).items():
+        setattr(listing, kind, read_labels(file))
+        listing.notes.append(f"{kind} declared in {file.name}")
+    return listing
+
+
+def _read(path: Path, is_header: HeaderTest) -> tuple[Table, dict[str, Labels]]:
+    """The table, and its columns as names."""
+    table = read_table(path, is_header)
+    labels = {}
+    for name in table.columns:
+        cells = table.text(name).combine_chunks().dictionary_encode()
+        labels[name] = Labels(cells.dictionary.to_pylist(), to_numpy(cells.indices)).tidied()
+    return table, labels
+
+
+def _starts_with_names(columns: list[Labels]) -> bool:
+    """Whether the first row is a header in unknown words rather than an edge.
+
+    It is if its words never come again, and either stand above numbers or name no layer.
+    """
+    first = {column.at(0) for column in columns}
+    if len(columns[0].codes) < 3 or any(map(is_number, first)):
+        return False
+    for column in columns:
+        if np.isin(column.codes[1:], [i for i, x in enumerate(column.names) if x in first]).any():
+            return False
+    return len(columns) > 2 or all(is_number(column.at(1)) for column in columns)
+
+
+def _conventions(path: Path, columns: list[Labels]) -> Sequence[Sequence[str]]:
+    """The column orders that the file's name stands for."""
+    if suffix_of(path) == ".ncol":
+        return [("source", "target", "weight")]
+    if comune_files(path) or "multiplex.edges" in path.name.lower():
+        return [COMUNE, EXTENDED]
+    if suffix_of(path) != ".edges" or not all(is_number(column.at(0)) for column in columns):
+        return []
+    # Other collections use the extension for "source target weight time".
+    has_few_layers = len(columns[0].names) <= max(len(c.names) for c in columns) / 2 + 1
+    return [COMUNE, EXTENDED] if has_few_layers else [EXTENDED]
+
+
+def _reading(table: Table, roles: dict[str, str]) -> str:
+    """``source, target, layer (kind), ignored (date)``."""
+    role_of = {name: role for role, name in roles.items()}
+    parts = [(role_of.get(name, "ignored"), name) for name in table.columns]
+    bare = not table.has_header
+    return some(
+        [role if bare or role == x.casefold() else f"{role} ({x})" for role, x in parts], 10
+    )

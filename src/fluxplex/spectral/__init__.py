@@ -1,0 +1,1 @@
+"""Laplacians and their lowest eigenpairs, for both branches."""
