@@ -14,6 +14,7 @@ _HOMES = {
     "sample_multiplexes": "multiplex.sampling",
     "spectral_gaps": "multiplex.gaps",
     "superdiffusive": "multiplex.labels",
+    "train_model": "learn.in_memory",
 }
 __all__ = list(_HOMES)
 

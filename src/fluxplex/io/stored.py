@@ -33,6 +33,9 @@ class Format:
         return stamp["settings"]
 
 
+RESULT = Format("result", 1)  # a folder under results/, stamped in its settings.json
+
+
 @contextmanager
 def reading(path: str | Path, *errors: type[Exception]) -> Iterator[None]:
     """Report a library's failure to read a stored file, any of `errors` too, by the file's name."""

@@ -1,0 +1,40 @@
+"""fluxplex: super-diffusion in multiplex networks, and fluid communities in tables."""
+
+import sys
+from pathlib import Path
+
+ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True))
+
+# Jobs inherit this path, so a conda environment needs to hold only the dependencies.
+sys.path.insert(0, str(ROOT / "src" if (ROOT / "src").is_dir() else ROOT.parents[1]))
+
+
+configfile: ROOT / "config.yaml"
+
+
+if Path("config.yaml").exists() and Path.cwd() != ROOT:
+
+    configfile: "config.yaml"
+
+
+include: "rules/common.smk"
+
+
+rule all:
+    input:
+        config["targets"],
+    default_target: True
+
+
+for rules_file in sorted(set(ROOT.glob("rules/*.smk")) - {ROOT / "rules/common.smk"}):
+
+    include: rules_file
+
+
+rule unknown_target:
+    input:
+        refuse_target,
+    output:
+        "{target}",
+    wildcard_constraints:
+        target=unclaimed(workflow.rules),

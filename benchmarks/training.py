@@ -1,0 +1,93 @@
+"""A training step and inference of the paper's CNN, beside plain float32 Lightning."""
+
+import logging
+import math
+import time
+import warnings
+
+import numpy as np
+import pytorch_lightning as pl
+import torch
+from torch import nn
+
+import fluxplex
+from benchmarks.harness import Row, best_time
+from fluxplex.learn.module import Classifier
+from fluxplex.multiplex.packing import pack
+from fluxplex.multiplex.samples import Samples
+
+BATCH, WARM_UP = 64, 3
+
+
+class Plain(pl.LightningModule):
+    """The same network as a tutorial would write it, on data already unpacked."""
+
+    def __init__(self, n):
+        super().__init__()
+        layers, channels, side = [], 2, n
+        for width in [32] + [64] * math.ceil(n / 50):
+            pool = nn.MaxPool2d(2, ceil_mode=True)
+            layers += [nn.Conv2d(channels, width, 5, padding=2), nn.ReLU(), pool]
+            channels, side = width, math.ceil(side / 2)
+        head = [nn.Flatten(), nn.Linear(64 * side**2, 1024), nn.ReLU(), nn.Linear(1024, 1)]
+        self.network = nn.Sequential(*layers, *head)
+
+    def training_step(self, batch):
+        return nn.functional.binary_cross_entropy_with_logits(
+            self.network(batch[0])[:, 0], batch[1]
+        )
+
+    def configure_optimizers(self):
+        return torch.optim.Adam(self.parameters())
+
+
+class Stopwatch(pl.Callback):
+    def __init__(self):
+        self.ends = []
+
+    def on_train_batch_end(self, *_):
+        self.ends.append(time.perf_counter())
+
+
+def step_time(module, steps, **data):
+    watch = Stopwatch()
+    quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}
+    trainer = pl.Trainer(
+        accelerator="cpu", max_steps=steps, callbacks=[watch], enable_model_summary=False, **quiet
+    )
+    trainer.fit(module, **data)
+    return np.median(np.diff(watch.ends[WARM_UP:]))
+
+
+def rows(scratch):
+    warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+    logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
+    for n, steps in ((50, 25), (100, 15)):
+        p = np.random.default_rng(0).random((BATCH * (steps + 2), 2))
+        adjacency = fluxplex.sample_multiplexes(n, p, seed=0)
+        gaps = fluxplex.spectral_gaps(adjacency)
+        samples = Samples(n, [pack(adjacency)], gaps, fluxplex.superdiffusive(gaps))
+        settings = {"architecture": "cnn", "n_nodes": n, "n_layers": 2, "seed": 0, "epochs": 10}
+        settings |= {"batch_size": BATCH, "learning_rate": 1e-3, "validation_share": 0.01}
+        module, plain = Classifier(samples, settings), Plain(n)
+        images, labels = torch.tensor(adjacency).float(), torch.tensor(samples.labels).float()
+        loader = torch.utils.data.DataLoader(torch.utils.data.TensorDataset(images, labels), BATCH)
+        peer = step_time(plain, steps, train_dataloaders=loader)
+        case = f"N={n}, batch of {BATCH}"
+        yield Row(
+            "CNN training step", "library", case, step_time(module, steps), "plain Lightning", peer
+        )
+        yield inference(module, plain, adjacency[:256], images[:256])
+
+
+def inference(module, plain, adjacency, images):
+    from fluxplex.learn.predictor import Predictor
+
+    model = Predictor(module.model, module.settings, torch.device("cpu"))
+    seconds = best_time(lambda: model.probability(adjacency)) / len(adjacency)
+    with torch.no_grad():
+        peer = best_time(lambda: [plain.network(part) for part in images.split(BATCH)]) / len(
+            images
+        )
+    case = f"a sample, N={images.shape[-1]}"
+    return Row("CNN inference", "library", case, seconds, "plain torch", peer)

@@ -1,0 +1,59 @@
+# Settings of the workflow; docs/workflow.md explains each. Only what a change touches reruns.
+
+# What plain `snakemake` builds: a quick example of each branch.
+targets: [results/fcnn_l2_n20, results/network_example, results/fluid_digits]
+
+mlflow:
+  tracking_uri: sqlite:///mlflow.db  # or a server, as http://HOST:PORT
+  experiment: fluxplex
+
+# ---- Super-diffusion in random multiplexes: results/{model}_n{N}, results/phase_n{N}
+
+seed: 0        # of the samples, and of training
+coupling: .inf # weight w of the links between layers; .inf is the strong-coupling limit
+shard_mb: 16   # one job samples or labels this much; it never changes the data
+
+# The bins of the phase diagram: their width, and the samples drawn in each. A target takes the
+# last row whose `nodes` and `layers` it reaches. The first row is the paper's; the others keep
+# larger problems within a laptop's reach (resources/paper.yaml has the paper's sizes for all N).
+grids:
+  - {nodes: 2,   layers: 2, train: {step: 0.02, per_bin: 30}, test: {step: 0.01, per_bin: 20}}
+  - {nodes: 51,  layers: 2, train: {step: 0.02, per_bin: 16}, test: {step: 0.02, per_bin: 16}}
+  - {nodes: 101, layers: 2, train: {step: 0.02, per_bin: 3},  test: {step: 0.02, per_bin: 4}}
+  - {nodes: 301, layers: 2, train: {step: 0.02, per_bin: 1},  test: {step: 0.02, per_bin: 2}}
+  - {nodes: 2,   layers: 3, train: {step: 0.05, per_bin: 13}, test: {step: 0.05, per_bin: 7}}
+  - {nodes: 2,   layers: 4, train: {step: 0.1,  per_bin: 8},  test: {step: 0.1,  per_bin: 4}}
+
+# Kinds of multiplex: a generator a layer (the list repeats if there are more layers), and the
+# range of its swept parameter. `er` is the default; others are named, as in results/gnn_n50_ba.
+ensembles:
+  er:  [{generator: erdos_renyi, sweep: [0, 1]}]                   # edge probability
+  ba:  [{generator: barabasi_albert, sweep: [0.5, 10.5]}]          # edges of each new node
+  ws:  [{generator: watts_strogatz, sweep: [0, 1], neighbours: 3}] # rewiring probability
+  sbm: [{generator: stochastic_block, sweep: [0, 0.5], blocks: 2, within: 0.5}] # p between blocks
+  geo: [{generator: geometric, sweep: [0, 1]}]                     # radius, in the unit square
+
+training:
+  validation_share: 0.05 # of the training set, at most 5,000 samples; it picks the epoch to keep
+  snapshots: false       # also predict the phase diagram with each epoch's weights
+  folds: 10              # of results/{model}_n{N}_cv
+  accelerator: auto      # auto, cpu or gpu
+  devices: 1             # more than one trains with DDP
+
+# `architecture` names a file in fluxplex/learn/models; `options` go to its constructor.
+models:
+  cnn:          {architecture: cnn,  epochs: 2,  batch_size: 64,  learning_rate: 0.001}
+  fcnn_l2:      {architecture: fcnn, epochs: 6,  batch_size: 256, learning_rate: 0.001, l2: 0.01}
+  fcnn_dropout: {architecture: fcnn, epochs: 6,  batch_size: 256, learning_rate: 0.001, options: {dropout: 0.5}}
+  gnn:          {architecture: gnn,  epochs: 10, batch_size: 64,  learning_rate: 0.005}
+
+# ---- Your own networks: results/network_{name}
+
+networks:
+  example: {files: [resources/example_network.csv]}
+
+# ---- Fluid communities in your own tables: results/fluid_{name}, results/comparison_{name}
+
+tables:
+  digits: {example: digits}
+  multimodal: {example: multimodal}

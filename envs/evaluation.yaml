@@ -1,0 +1,12 @@
+# Scores and figures of the super-diffusion results.
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - filelock>=3.15
+  - matplotlib-base>=3.9,<4
+  - mlflow=3.10.1
+  - numpy>=2.0,<3
+  - pyarrow>=20,<24
+  - scikit-image>=0.24
+  - scikit-learn>=1.6,<2
+  - scipy>=1.14,<2

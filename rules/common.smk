@@ -1,0 +1,68 @@
+"""What all rules share: the checked config, the machine's limits and the folder's lock."""
+
+import os
+import re
+from contextlib import contextmanager
+
+import psutil
+
+from fluxplex.errors import InputError
+from fluxplex.workflow.fingerprint import code_digest
+from fluxplex.workflow.ownership import claim_folder
+from fluxplex.workflow.settings import check_config
+from fluxplex.workflow.targets import explain_targets, unclaimed
+
+
+@contextmanager
+def refusing():
+    """End on bad input with its message alone, without a traceback."""
+    try:
+        yield
+    except InputError as error:
+        print(f"fluxplex: {error}", file=sys.stderr, flush=True)
+        os._exit(2)
+
+
+def code(script, *more_files):
+    """A rule's `code` param, which changes when its script or anything that it imports does."""
+    return lambda wildcards: code_digest(ROOT / f"workflow_scripts/{script}.py", *more_files)
+
+
+def one_of(names):
+    """A wildcard constraint that allows exactly these names."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def figures(folder, category, subcategory):
+    """A result folder as an output, with its pictures gathered by `snakemake --report`."""
+    return report(
+        directory(folder), patterns=["{figure}.png"], category=category, subcategory=subcategory
+    )
+
+
+def per_attempt(amount):
+    """A resource, as a number or a function of the wildcards, that grows with each retry."""
+    return lambda wildcards, attempt: round(
+        attempt * (amount(wildcards) if callable(amount) else amount)
+    )
+
+
+def refuse_target(wildcards):
+    with refusing():
+        raise InputError(explain_targets(wildcards.target, workflow.rules, config))
+
+
+with refusing():
+    check_config(config, sorted(ROOT.glob("rules/*.schema.yaml")))
+
+# Asking for more cores than there are would make every job many times slower.
+if workflow.is_main_process and not workflow.resource_settings.nodes:
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    workflow.register_resource("_cores", min(workflow.resource_settings.cores or 1, cpus))
+    if "mem_mb" not in workflow.global_resources:
+        workflow.register_resource("mem_mb", psutil.virtual_memory().total // 10**6)
+
+
+onstart:
+    with refusing():
+        claim_folder()

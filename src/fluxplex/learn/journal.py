@@ -1,0 +1,99 @@
+"""What a training writes as it goes: progress, history, checkpoints and the model to keep."""
+
+import io
+import logging
+import math
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, cast
+
+import pytorch_lightning as pl
+import torch
+from torch import Tensor
+
+from fluxplex.errors import InputError
+from fluxplex.io.atomic import staged
+from fluxplex.io.history import write_history
+from fluxplex.learn.module import Classifier
+from fluxplex.learn.predictor import MODEL_FILE, save_model
+from fluxplex.progress import progress_bar
+
+CHECKPOINT_FILE = "resume.ckpt"
+
+Report = Callable[[Mapping[str, float]], None]
+
+log = logging.getLogger(__name__)
+
+
+class Journal(pl.Callback):
+    """Keeps the weights of the round with the lowest validation loss."""
+
+    def __init__(self, folder: Path, report: Report | None) -> None:
+        self.folder, self.report = folder, report
+        self.history: list[dict[str, float]] = []
+        self.best: dict[str, Tensor] = {}
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"history": self.history, "best": self.best}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.history, self.best = state_dict["history"], state_dict["best"]
+        log.info("resuming after round %d", len(self.history))
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        schedule = cast(Classifier, pl_module).schedule
+        total = schedule.rounds * schedule.steps_per_round
+        hidden = not trainer.is_global_zero
+        self.bar = progress_bar(
+            "training", total, "step", initial=trainer.global_step, disable=hidden
+        )
+        self.started = time.perf_counter() - (self.history[-1]["seconds"] if self.history else 0)
+        for row in self.history:
+            self._report(trainer, row)
+
+    def on_train_batch_end(self, trainer: pl.Trainer, *_: Any, **__: Any) -> None:
+        self.bar.update(trainer.global_step - self.bar.n)
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        module = cast(Classifier, pl_module)
+        epoch = (trainer.current_epoch + 1) / module.schedule.rounds_per_epoch
+        row = {"step": trainer.global_step, "epoch": epoch, **module.round_metrics()}
+        row["seconds"] = time.perf_counter() - self.started
+        if not math.isfinite(row["validation_loss"]):
+            raise InputError("the training diverged; lower the model's learning_rate")
+        weights = {name: value.cpu().clone() for name, value in module.model.state_dict().items()}
+        if all(row["validation_loss"] < earlier["validation_loss"] for earlier in self.history):
+            self.best = weights
+        self.history.append(row)
+        if module.settings.get("snapshots") and epoch.is_integer() and trainer.is_global_zero:
+            save_model(self.folder / f"epoch_{epoch:04.0f}.safetensors", weights, module.settings)
+        trainer.save_checkpoint(self.folder / CHECKPOINT_FILE, weights_only=False)
+        self.bar.set_postfix_str(f"validation accuracy {row['validation_accuracy']:.2%}", False)
+        log.info("%s", row)
+        self._report(trainer, row)
+
+    def on_fit_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        if not trainer.is_global_zero:
+            return
+        write_history(self.folder, self.history)
+        # The model comes last: its presence says that the training is complete.
+        save_model(self.folder / MODEL_FILE, self.best, cast(Classifier, pl_module).settings)
+        (self.folder / CHECKPOINT_FILE).unlink()
+
+    def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self.bar.close()
+
+    def _report(self, trainer: pl.Trainer, row: Mapping[str, float]) -> None:
+        if self.report and trainer.is_global_zero:
+            self.report(row)
+
+
+class AtomicCheckpoints(pl.plugins.io.TorchCheckpointIO):
+    """A kill or a full disk leaves the previous checkpoint whole."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, *_: Any, **__: Any) -> None:
+        content = io.BytesIO()
+        torch.save(checkpoint, content)
+        with staged(path) as draft:
+            draft.write_bytes(content.getbuffer())

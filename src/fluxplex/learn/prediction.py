@@ -1,0 +1,41 @@
+"""The table of a training's predictions on a data set that it never saw."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fluxplex.learn.predictor import load_model
+from fluxplex.learn.schedule import folds
+from fluxplex.multiplex.samples import Samples
+from fluxplex.progress import progress_bar
+
+
+def predict_table(
+    training: Path, samples: Samples, labels: Mapping[str, NDArray], accelerator: str
+) -> dict[str, NDArray]:
+    """`labels` with the columns `probability` and `predicted`.
+
+    A fold's model predicts only the rows that it held out, and adds the column `fold`. A training
+    with snapshots adds `epoch_probability` (samples, epochs).
+    """
+    settings = load_model(training, accelerator).settings
+    rows = np.arange(len(samples))
+    table = dict(labels)
+    if settings.get("fold"):
+        fold, count = settings["fold"]
+        table["fold"] = folds(samples.labels, count, settings["seed"])
+        rows = np.flatnonzero(table["fold"] == fold)
+    epochs = range(1, settings["epochs"] + 1) if settings.get("snapshots") else []
+    models = [training, *(training / f"epoch_{epoch:04d}.safetensors" for epoch in epochs)]
+    parts = []
+    with progress_bar("predicting", len(models) * len(rows), "sample") as bar:
+        for model in models:
+            for part in load_model(model, accelerator).stream(samples, rows):
+                parts.append(part)
+                bar.update(len(part))
+    kept, *by_epoch = np.concatenate(parts).reshape(len(models), -1)
+    table = {name: column[rows] for name, column in table.items()}
+    table |= {"probability": kept, "predicted": kept >= 0.5}
+    return table | ({"epoch_probability": np.stack(by_epoch, axis=1)} if by_epoch else {})

@@ -1,0 +1,118 @@
+"""Training a model into a folder, from where an interrupted training stopped."""
+
+import logging
+import os
+import sys
+import warnings
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+from filelock import FileLock
+from pytorch_lightning.plugins.environments import LightningEnvironment
+from pytorch_lightning.strategies import DDPStrategy
+
+from fluxplex.errors import InputError
+from fluxplex.io.atomic import staged
+from fluxplex.io.stored import Format, read_json, write_json
+from fluxplex.learn.device import choose_device
+from fluxplex.learn.journal import CHECKPOINT_FILE, AtomicCheckpoints, Journal, Report
+from fluxplex.learn.module import Classifier
+from fluxplex.learn.predictor import MODEL_FILE, Predictor, load_model
+from fluxplex.multiplex.samples import Samples
+
+TRAINING = Format("training", 1)
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    samples: Samples,
+    settings: Mapping[str, Any],
+    folder: Path,
+    accelerator: str = "auto",
+    devices: int = 1,
+    report: Report | None = None,
+) -> Predictor:
+    """Leave `model.safetensors` and `history.csv` in `folder`, which belongs to this training.
+
+    A finished training is kept, and an interrupted one resumed. `report` is given each new row
+    of the history.
+    """
+    device = choose_device(accelerator)
+    if settings["batch_size"] < devices:
+        raise InputError(f"batch_size must be at least the number of devices, {devices}")
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+        logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
+        sizes = {"n_nodes": samples.n_nodes, "n_layers": samples.n_layers}
+        sized = {**settings, **sizes, "checksum": samples.checksum()}
+        _claim(folder, sized)
+        if not (folder / MODEL_FILE).exists():
+            module = Classifier(samples, sized, devices)
+            trainer = pl.Trainer(
+                accelerator=device.type,
+                devices=devices,
+                strategy=_LocalDDP(folder / ".rendezvous") if devices > 1 else "auto",
+                # Not Lightning's SLURM mode: one job runs all of a training's processes.
+                plugins=[LightningEnvironment(), AtomicCheckpoints()],
+                callbacks=[Journal(folder, report)],
+                max_epochs=module.schedule.rounds,
+                accumulate_grad_batches=module.parts,
+                use_distributed_sampler=False,
+                logger=False,
+                enable_checkpointing=False,
+                enable_model_summary=False,
+                enable_progress_bar=False,
+            )
+            trainer.fit(module, ckpt_path=_usable(folder / CHECKPOINT_FILE), weights_only=True)
+    return load_model(folder, accelerator)
+
+
+def _claim(folder: Path, settings: dict[str, Any]) -> None:
+    """Never resume, return or overwrite the work of a different training."""
+    file = folder / "training.json"
+    if file.exists() and TRAINING.check(read_json(file), file) == settings:
+        return
+    if any(not path.name.startswith(".") for path in folder.iterdir()):
+        raise InputError(f"{folder} holds other files or another training; choose a new folder")
+    with staged(file) as draft:
+        write_json(draft, TRAINING.stamp(settings))
+
+
+def _usable(checkpoint: Path) -> Path | None:
+    if not checkpoint.exists():
+        return None
+    if zipfile.is_zipfile(checkpoint):
+        with zipfile.ZipFile(checkpoint) as archive:
+            if archive.testzip() is None:
+                return checkpoint
+    log.warning("fluxplex: %s is damaged, so the training starts again", checkpoint)
+    return None
+
+
+class _LocalDDP(DDPStrategy):
+    """DDP whose processes meet through a file and talk over loopback, opening no outside port."""
+
+    def __init__(self, rendezvous: Path) -> None:
+        super().__init__(start_method="spawn")
+        rendezvous.unlink(missing_ok=True)
+        self.rendezvous = rendezvous.resolve()
+
+    def setup_distributed(self) -> None:
+        for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+            os.environ.setdefault(variable, "lo0" if sys.platform == "darwin" else "lo")
+        if self.root_device.type == "cpu":
+            torch.set_num_threads(max(1, torch.get_num_threads() // self.num_processes))
+        self.set_world_ranks()
+        torch.distributed.init_process_group(
+            self._get_process_group_backend(),
+            store=torch.distributed.FileStore(str(self.rendezvous), self.world_size),
+            rank=self.global_rank,
+            world_size=self.world_size,
+        )
+        super().setup_distributed()

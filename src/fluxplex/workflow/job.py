@@ -1,0 +1,78 @@
+"""What every workflow script does around its real work."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from fluxplex.errors import InputError
+from fluxplex.io.atomic import discard_drafts, staged
+from fluxplex.io.stored import RESULT, write_json
+from fluxplex.workflow.ownership import superseded
+
+log = logging.getLogger("fluxplex")
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[Path]:
+    """Yield the path at which to write the rule's one output, a file or a folder.
+
+    The output appears whole or not at all. Messages and failures go to the rule's log.
+    """
+    output = Path(snakemake.output[0])
+    if numba := sys.modules.get("numba"):  # Snakemake limits other libraries' threads, not these
+        numba.set_num_threads(min(snakemake.threads, numba.config.NUMBA_NUM_THREADS))
+    _start_logging(snakemake.log[0])
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    threading.Thread(target=_watch_for_newer_run, daemon=True).start()
+    _give_way()
+    discard_drafts(output)
+    try:
+        with staged(output) as draft:
+            yield draft
+            _give_way()
+    except (InputError, OSError) as error:
+        log.error("fluxplex: %s", error)
+        sys.exit(2)
+    except Exception:
+        log.exception("fluxplex: %s failed", output)
+        sys.exit(1)
+    log.info("wrote %s", output)
+
+
+@contextmanager
+def result(snakemake: Any, settings: Mapping[str, Any]) -> Iterator[Path]:
+    """`job` for a result: yield an empty folder, then stamp it and show it in MLflow."""
+    from fluxplex import tracking
+
+    with job(snakemake) as folder:
+        folder.mkdir()
+        yield folder
+        write_json(folder / "settings.json", RESULT.stamp(settings))
+    tracking.Tracker(**snakemake.config["mlflow"]).record(Path(snakemake.output[0]))
+
+
+def _start_logging(file: str) -> None:
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.WARNING)
+    record = logging.FileHandler(file, "w", encoding="utf-8")
+    record.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(handlers=[terminal, record], format="%(message)s", force=True)
+    log.setLevel(logging.INFO)
+
+
+def _give_way() -> None:
+    if superseded():
+        os._exit(1)  # at once: anything more that this job wrote could replace newer work
+
+
+def _watch_for_newer_run() -> None:
+    while True:
+        time.sleep(1)
+        _give_way()

@@ -1,0 +1,22 @@
+"""Explaining a mistyped target, where Snakemake would only say that no rule makes it."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+
+def unclaimed(rules: Iterable[Any]) -> str:
+    """A pattern for the folders directly under results/ that none of `rules` makes."""
+    outputs = [output for rule in rules for output in rule.output if output.count("/") == 1]
+    claimed = [re.sub(r"\(\?P<\w+>", "(?:", output.regex().pattern) for output in outputs]
+    return "".join(f"(?!{pattern})" for pattern in claimed) + "results/[^/.]+"
+
+
+def explain_targets(target: str, rules: Iterable[Any], config: Mapping[str, Any]) -> str:
+    """Lists the rules' docstrings that describe a result, and the names in the config."""
+    forms = [rule.docstring for rule in rules if (rule.docstring or "").startswith("results/")]
+    kinds = ("models", "ensembles", "networks", "tables")
+    names = [f"{kind}: {', '.join(config[kind])}" for kind in kinds]
+    return "\n  ".join([f"there is no target {target}. The targets are:", *forms]) + "\n  ".join(
+        ["\nThe config lists these names:", *names]
+    )

@@ -1,0 +1,86 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Small enough for a whole DAG in seconds, with several shards and a model that learns.
+TINY = {
+    "grids": [{"train": {"step": 0.1, "per_bin": 10}, "test": {"step": 0.1, "per_bin": 4}}],
+    "shard_mb": 0.012,
+    "training": {"folds": 2},
+    "models": {name: {"epochs": 2, "batch_size": 32} for name in ("cnn", "fcnn_l2", "gnn")},
+}
+
+
+class Study:
+    """A folder in which the real workflow runs, on `config` laid over the defaults."""
+
+    def __init__(self, folder, root=ROOT):
+        self.folder, self.root = folder, root
+        self.config = json.loads(json.dumps(TINY))
+        self.env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+
+    def start(self, *arguments, **options):
+        (self.folder / "config.yaml").write_text(json.dumps(self.config))
+        command = [BIN / "snakemake", "-s", self.root / "Snakefile", "--cores", "2", *arguments]
+        return subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=self.env,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            **options,
+        )
+
+    def run(self, *arguments, fails=False, **options):
+        """Run snakemake and return what it printed."""
+        process = self.start(*arguments, **options)
+        output, _ = process.communicate(timeout=3000)
+        assert (process.returncode != 0) == fails, output
+        return output
+
+    def stale(self, *targets):
+        """The names of the rules that would run."""
+        table = self.run("--dry-run", *targets).partition("Job stats:")[2].partition("\ntotal")[0]
+        return {line.split()[0] for line in table.splitlines()[3:]}
+
+    def json(self, path):
+        return json.loads((self.folder / path).read_text())
+
+    def runs(self, uri=None):
+        """The runs that the MLflow UI would show."""
+        os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+        from mlflow import MlflowClient
+
+        client = MlflowClient(uri or f"sqlite:///{self.folder}/mlflow.db")
+        return client.search_runs([client.get_experiment_by_name("fluxplex").experiment_id])
+
+
+@pytest.fixture
+def study(tmp_path):
+    return Study(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def make_study():
+    """The class itself, for fixtures of a wider scope."""
+    return Study
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    folder = os.environ.get("FLUXPLEX_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("FLUXPLEX_REFERENCE_DATA is not set")
+    return Path(folder)

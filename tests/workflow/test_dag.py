@@ -1,0 +1,157 @@
+"""One real run of the super-diffusion rules, then what it left and what would rerun."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+import fluxplex
+from fluxplex.io.dataset import read_shard
+from fluxplex.multiplex.packing import unpack
+
+ROOT = Path(__file__).parents[2]
+CNN = "results/cnn_n12"
+TARGETS = [CNN, "results/summary_n12", "results/gnn_n12_on_n9_l3_ws", "results/phase_n12"]
+TARGETS += ["results/fcnn_l2_n12_cv"]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, make_study):
+    """Run on a copy of the code, which the tests can edit."""
+    root = tmp_path_factory.mktemp("code")
+    for name in ("src", "rules", "workflow_scripts", "envs", "profiles"):
+        shutil.copytree(ROOT / name, root / name)
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(ROOT / name, root)
+    study = make_study(tmp_path_factory.mktemp("study"), root)
+    study.env["PYTHONPATH"] = str(root / "src")
+    study.config["training"]["snapshots"] = True
+    study.config["models"]["fcnn_dropout"] = {"epochs": 1}
+    study.run(*TARGETS)
+    return study
+
+
+@contextmanager
+def edited(study, file, addition):
+    path = study.root / "src/fluxplex" / file
+    original = path.read_text()
+    path.write_text(original + addition)
+    yield
+    path.write_text(original)
+
+
+def test_a_result_holds_metrics_that_its_predictions_and_model_bear_out(built):
+    metrics = built.json(f"{CNN}/metrics.json")
+    assert {"auc", "ppv", "npv", "tpr", "tnr", "mse", "ssim", "positive_share"} < set(metrics)
+    assert set(metrics["baselines"]) == {"majority", "edge_count", "min_degree"}
+    table = pq.read_table(built.folder / CNN / "predictions.parquet").to_pandas()
+    assert metrics["n_test"] == len(table) == 400
+    assert metrics["accuracy"] == ((table.probability >= 0.5) == table.label).mean()
+
+    shards = sorted(built.folder.glob("results/data/n12/test_*.arrow"))
+    adjacency = unpack(np.concatenate([read_shard(path).packed for path in shards]), 12)
+    assert (fluxplex.superdiffusive(fluxplex.spectral_gaps(adjacency)) == table.label).all()
+    probability = fluxplex.load_model(built.folder / CNN).probability(adjacency)
+    np.testing.assert_allclose(probability, table.probability, atol=0.01)
+    pictures = {path.stem for path in (built.folder / CNN).glob("*.png")}
+    assert {"phase_diagram", "phase_diagram_epochs", "roc", "loss", "confusion"} < pictures
+
+
+def test_cross_validation_predicts_each_training_sample_once(built):
+    held = pq.read_table(built.folder / "results/fcnn_l2_n12_cv/predictions.parquet").to_pandas()
+    assert (held.groupby("bin").size() == 10).all() and len(held) == 1000
+    assert np.ptp(held.groupby("fold").label.sum()) <= 1
+    metrics = built.json("results/fcnn_l2_n12_cv/metrics.json")
+    assert len(metrics["folds"]) == len(metrics["epochs"]) == 2
+
+
+def test_transfer_summary_and_phase(built):
+    assert built.json("results/gnn_n12_on_n9_l3_ws/metrics.json")["n_test"] == 4000
+    assert (built.folder / "results/gnn_n12_on_n9_l3_ws/phase_diagram_3d.png").exists()
+    cnn, summary = built.json(f"{CNN}/metrics.json"), built.json("results/summary_n12/metrics.json")
+    assert summary["cnn"]["accuracy"] == cnn["accuracy"]
+    assert summary["exact solver"]["microseconds_a_sample"] > 0
+    assert built.json("results/phase_n12/metrics.json")["positive_share"] == cnn["positive_share"]
+
+
+def test_mlflow_has_one_finished_run_a_result(built):
+    results = sorted(path.parent.name for path in built.folder.glob("results/*/settings.json"))
+    runs = built.runs()
+    assert sorted(run.info.run_name for run in runs) == results
+    assert {run.info.status for run in runs} == {"FINISHED"}
+    (run,) = (run for run in runs if run.info.run_name == "cnn_n12")
+    assert run.data.metrics["accuracy"] == built.json(f"{CNN}/metrics.json")["accuracy"]
+    assert "validation_loss" in run.data.metrics and run.data.params["epochs"] == "2"
+    files = os.listdir(run.info.artifact_uri.removeprefix("file://"))
+    assert {"model.safetensors", "phase_diagram.png"} < set(files)
+
+
+def test_the_report_gathers_the_figures(built):
+    built.run(CNN, "--report", "report.zip")
+    assert b"phase_diagram.png" in (built.folder / "report.zip").read_bytes()
+
+
+def test_analyze_prints_the_model_beside_the_verdict(built):
+    command = ["fluxplex", "analyze", ROOT / "resources/example_network.csv", "--json", "--model"]
+    options = {"cwd": built.folder, "env": built.env, "capture_output": True, "text": True}
+    answer = json.loads(subprocess.run([*command, "results/gnn_n12"], **options).stdout)
+    assert answer["verdict"] and 0 <= answer["model"]["probability"] <= 1
+    refusal = subprocess.run([*command, CNN], **options)
+    assert refusal.returncode == 2 and "exactly 12 nodes" in refusal.stderr
+
+
+def test_a_second_call_does_nothing(built):
+    assert "Nothing to be done" in built.run(*TARGETS)
+
+
+@pytest.mark.parametrize(
+    ("file", "addition", "stale"),
+    [
+        ("plots/classifier.py", "EDIT = 1\n", {"evaluate"}),
+        ("multiplex/lanczos.py", "EDIT = 1\n", {"label", "train", "predict", "evaluate"}),
+        ("learn/models/cnn.py", "EDIT = 1\n", {"train", "predict", "evaluate"}),
+        ("learn/models/gnn.py", "EDIT = 1\n", set()),
+        ("multiplex/lanczos.py", "# a comment\n", set()),
+    ],
+)
+def test_an_edit_reruns_only_what_it_touches(built, file, addition, stale):
+    with edited(built, file, addition):
+        assert built.stale(CNN) == stale
+
+
+def test_a_new_learning_rate_retrains_and_the_old_one_comes_back_free(built):
+    (first,) = built.folder.glob("checkpoints/cnn_n12-*/model.safetensors")
+    written, model = first.stat().st_mtime_ns, built.folder / CNN / "model.safetensors"
+    faster = ["--config", "models={cnn: {learning_rate: 2e-3}}"]
+    assert built.stale(CNN, *faster) == {"train", "predict", "evaluate"}
+    built.run(CNN, *faster)
+    assert model.read_bytes() != first.read_bytes()
+    built.run(CNN)
+    assert model.read_bytes() == first.read_bytes() and first.stat().st_mtime_ns == written
+    rates = [r.data.params["learning_rate"] for r in built.runs() if r.info.run_name == "cnn_n12"]
+    assert sorted(rates) == ["0.001", "0.002"]
+
+
+def test_a_deleted_store_costs_nothing_and_can_be_refilled(built):
+    (built.folder / "mlflow.db").rename(built.folder / "old.db")
+    assert built.stale(CNN) == set()
+    store = f"sqlite:///{built.folder}/new.db"
+    command = ["fluxplex", "track", "--tracking-uri", store]
+    subprocess.run(command, cwd=built.folder, env=built.env, check=True)
+    assert len(built.runs(store)) == len(list(built.folder.glob("results/*/settings.json")))
+
+
+def test_a_new_architecture_is_one_file_and_one_entry(built):
+    guide = (ROOT / "docs/architecture.md").read_text()
+    source = guide.partition("## Add an architecture")[2].split("```")[1].removeprefix("python")
+    (built.root / "src/fluxplex/learn/models/degrees.py").write_text(source)
+    entry = {"architecture": "degrees", "epochs": 2, "batch_size": 32, "learning_rate": 0.01}
+    built.config["models"]["degrees"] = entry
+    built.run("results/degrees_n12")
+    assert built.json("results/degrees_n12/metrics.json")["auc"] > 0.6

@@ -1,0 +1,27 @@
+"""Score a model's predictions beside the baselines, and draw its figures."""
+
+import shutil
+from pathlib import Path
+
+from fluxplex.io.dataset import PREDICTIONS, read_columns, read_labels
+from fluxplex.io.history import read_history
+from fluxplex.io.stored import write_json
+from fluxplex.learn.evaluation import describe, held_out_scores
+from fluxplex.multiplex.grid import Grid
+from fluxplex.plots.classifier import plot_classifier
+from fluxplex.workflow.job import result
+
+with result(snakemake, snakemake.params.settings) as folder:
+    table, test_data = read_columns([snakemake.input.predictions], PREDICTIONS)
+    training_labels, training_data = read_labels(snakemake.input.training_labels)
+    history, grid = read_history(snakemake.input.training), Grid.of(test_data)
+
+    metrics = held_out_scores(table, grid, training_labels, Grid.of(training_data))
+    metrics["training_seconds"] = history[-1]["seconds"]
+
+    write_json(folder / "metrics.json", metrics)
+    shutil.copy(snakemake.input.predictions, folder / "predictions.parquet")
+    for name in ("model.safetensors", "history.csv"):
+        shutil.copy(Path(snakemake.input.training, name), folder)
+    plot_classifier(folder, table, metrics, [history], grid, snakemake.wildcards.model)
+print(f"{snakemake.output[0]}: {describe(metrics)}")

@@ -1,0 +1,9 @@
+"""Draw the multiplexes of one shard's bins."""
+
+from fluxplex.io.dataset import Shard, write_shard
+from fluxplex.multiplex.shards import sample_bins
+from fluxplex.workflow.job import job
+
+with job(snakemake) as path:
+    settings, bins = snakemake.params.settings, range(*snakemake.params.bins)
+    write_shard(path, Shard(sample_bins(settings, bins), bins, settings))

@@ -1,0 +1,28 @@
+"""Train one model, or one fold of it."""
+
+import shutil
+from contextlib import nullcontext
+from pathlib import Path
+
+from fluxplex.io.dataset import open_samples, read_labels
+from fluxplex.learn.training import train
+from fluxplex.tracking import Tracker
+from fluxplex.workflow.fingerprint import digest
+from fluxplex.workflow.job import job
+
+if __name__ == "__main__":  # DDP's processes import this file too
+    with job(snakemake) as folder:
+        settings, config = snakemake.params.settings, snakemake.config
+        labels, _ = read_labels(snakemake.input.labels)
+        samples = open_samples(snakemake.input.shards, labels)
+
+        # Snakemake wipes an output before it reruns it. Work that is kept under a hash of all
+        # that decides it survives both a kill and a config that changes and changes back.
+        key = digest(settings, snakemake.params.code, samples.checksum())
+        work = Path("checkpoints", f"{folder.name}-{key}")
+
+        tracker = None if settings["fold"] else Tracker(**config["mlflow"])
+        with tracker.live(folder.name, settings) if tracker else nullcontext():
+            hardware = config["training"]["accelerator"], config["training"]["devices"]
+            train(samples, settings, work, *hardware, report=tracker and tracker.report)
+        shutil.copytree(work, folder, ignore=shutil.ignore_patterns(".*"))
