@@ -45,10 +45,12 @@ models:
   cnn:          {architecture: cnn,  epochs: 2,  batch_size: 64,  learning_rate: 0.001}
   fcnn_l2:      {architecture: fcnn, epochs: 6,  batch_size: 256, learning_rate: 0.001, l2: 0.01}
   fcnn_dropout: {architecture: fcnn, epochs: 6,  batch_size: 256, learning_rate: 0.001, options: {dropout: 0.5}}
-  gnn:          {architecture: gnn,  epochs: 10, batch_size: 64,  learning_rate: 0.005}
+  gnn:          {architecture: gnn,  epochs: 6,  batch_size: 64,  learning_rate: 0.01}
 
 # ---- Your own networks: results/network_{name}
 
+# Optional keys, as for `fluxplex analyze` (docs/networks.md): coupling, layers, nodes (all,
+# largest or core), unweighted, columns, layer_column. `files` is one file, or one file a layer.
 networks:
   example: {files: [resources/example_network.csv]}
 

@@ -1,7 +1,6 @@
 """One real run of the super-diffusion rules, then what it left and what would rerun."""
 
 import json
-import os
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -88,7 +87,7 @@ def test_mlflow_has_one_finished_run_a_result(built):
     (run,) = (run for run in runs if run.info.run_name == "cnn_n12")
     assert run.data.metrics["accuracy"] == built.json(f"{CNN}/metrics.json")["accuracy"]
     assert "validation_loss" in run.data.metrics and run.data.params["epochs"] == "2"
-    files = os.listdir(run.info.artifact_uri.removeprefix("file://"))
+    files = [f.name for f in Path(run.info.artifact_uri.removeprefix("file://")).iterdir()]
     assert {"model.safetensors", "phase_diagram.png"} < set(files)
 
 

@@ -1,4 +1,10 @@
-"""A graph network that estimates each λ2 from the adjacency matrices, and compares them."""
+"""A graph network that estimates each λ2 from the adjacency matrices, and compares them.
+
+In a random graph λ2 lies a little below the minimum degree, by an amount that depends on how the
+nodes of low degree are joined. One tower, shared by the layers and their mean, learns that amount
+in a fixed number of rounds of message passing. Degrees and messages are measured in units of the
+graph's own spread, so what it learns at one N holds at others.
+"""
 
 import torch
 from torch import Tensor, nn
@@ -8,31 +14,42 @@ from fluxplex.learn.models import Architecture
 
 
 class Model(Architecture):
+    """Unchanged by relabelling the nodes or reordering the layers."""
+
     any_size = True
-    mixed_precision = False
+    mixed_precision = False  # labels hang on differences of a thousandth of λ2
     gradient_limit = 1.0
 
-    def __init__(
-        self, n_nodes: int, n_layers: int, width: int = 24, rounds: int = 4, v: int = 0
-    ) -> None:
+    def __init__(self, n_nodes: int, n_layers: int, width: int = 16, rounds: int = 8) -> None:
         super().__init__()
         self.embed = nn.Linear(11, width)
-        self.rounds = nn.ModuleList(_Round(width, v) for _ in range(rounds))
+        self.rounds = nn.ModuleList(_Round(width) for _ in range(rounds))
         self.readout = nn.Sequential(nn.Linear(width, 64), nn.SiLU(), nn.Linear(64, 2))
 
     def forward(self, adjacency: Tensor) -> Tensor:
         return self._estimate(adjacency)[0]
 
     def loss(self, adjacency: Tensor, labels: Tensor, gaps: Tensor) -> tuple[Tensor, Tensor]:
+        """The gaps teach the estimates; the labels teach only how far to trust their margin."""
         logits, estimates = self._estimate(adjacency)
-        return smooth_l1_loss(estimates, gaps, beta=0.02) + 0.1 * binary_cross_entropy_with_logits(
-            logits, labels
-        ), logits
+        calibration = binary_cross_entropy_with_logits(logits, labels)
+        return smooth_l1_loss(estimates, gaps, beta=0.02) + 0.1 * calibration, logits
 
     def _estimate(self, adjacency: Tensor) -> tuple[Tensor, Tensor]:
-        n = adjacency.shape[-1]
-        graphs = torch.cat([adjacency, adjacency.mean(1, keepdim=True)], 1).flatten(0, 1)
-        degree = graphs.sum(2, keepdim=True)
+        """The logits (samples,) and the estimated gaps (samples, layers + 1)."""
+        graphs = torch.cat([adjacency, adjacency.mean(1, keepdim=True)], 1)
+        gaps, confidence, lowest = (
+            self._tower(graphs.flatten(0, 1)).unflatten(0, graphs.shape[:2]).unbind(2)
+        )
+        margin = gaps[:, -1] - gaps[:, :-1].amax(1)
+        logits = margin.detach() * (confidence[:, -1] + 2.5).exp()
+        # A node without any edge disconnects the multiplex, although all gaps then tie at 0.
+        return logits.where(lowest[:, -1] > 0, -20), gaps
+
+    def _tower(self, graphs: Tensor) -> Tensor:
+        """(graphs, N, N), overwritten -> (graphs, 3): λ2, log confidence and minimum degree."""
+        n = graphs.shape[-1]
+        degree = graphs.sum(2, keepdim=True)  # (graphs, N, 1), like all that describes a node
         lowest = degree.amin(1, keepdim=True)
         density = degree.mean(1, keepdim=True) / (n - 1)
         graphs.sub_(density).diagonal(dim1=1, dim2=2).zero_()
@@ -40,71 +57,37 @@ class Model(Architecture):
         spread = (variance.mean(1, keepdim=True) + 0.25).sqrt()
         graphs.div_(spread)
         excess = (degree - lowest) / spread
-        near = 1 / (1 + 2 * excess)
-        features = [
-            near,
-            (-excess).exp(),
-            (-3 * excess).exp(),
-            (-8 * excess).exp(),
-            excess / 4,
-            variance / spread**2 - 1,
-        ]
-        features += [
-            f.expand_as(degree)
-            for f in (
-                1 / spread,
-                density - 0.5,
-                1 / (1 + lowest),
-                1 / (n - lowest),
-                near.mean(1, keepdim=True),
-            )
-        ]
-        nodes = self.embed(torch.cat(features, 2))
-        attention = (-3 * excess).softmax(1).mT
+        near = 1 / (1 + 2 * excess)  # a node's say falls with its degree's excess over the lowest
+
+        features = [near, *((-rate * excess).exp() for rate in (1, 3, 8)), excess / 4]
+        features += [variance / spread**2 - 1, near.mean(1, keepdim=True)]
+        features += [1 / spread, density - 0.5, 1 / (1 + lowest), 1 / (n - lowest)]
+        nodes = self.embed(torch.cat(torch.broadcast_tensors(*features), 2))  # (graphs, N, width)
+        focus = -3 * excess
+        whole = focus.softmax(1).mT @ nodes  # (graphs, 1, width)
         for step in self.rounds:
-            nodes, attention = step(nodes, graphs, near, attention, excess)
-        correction, sharp = self.readout(attention @ nodes).unbind(2)
-        estimates = (lowest[:, 0] + spread[:, 0] * (correction - 0.5)) * (lowest[:, 0] > 0)
-        estimates = estimates.view(len(adjacency), -1)
-        margin = estimates[:, -1] - estimates[:, :-1].amax(1)
-        logits = margin.detach() * (sharp.view(len(adjacency), -1)[:, -1] + 2.5).exp()
-        return logits.where(lowest.view(len(adjacency), -1)[:, -1] > 0, -20), estimates
+            nodes, whole = step(nodes, whole, graphs, near, focus)
+        correction, confidence = self.readout(whole).chunk(2, 2)
+        gap = (lowest + spread * (correction - 0.5)) * (lowest > 0)
+        return torch.cat([gap, confidence, lowest], 2)[:, 0]
 
 
 class _Round(nn.Module):
-    def __init__(self, width: int, v: int) -> None:
-        super().__init__()
-        self.v = v
-        self.context = nn.Linear(width, width)
-        self.send = nn.Linear(width, width)
-        self.gate = nn.Linear(width, width, bias=False)
-        self.out = nn.Linear(width, width)
-        self.attend = nn.Linear(width, 1)
-        self.shift = nn.Linear(width, width)
-        self.g2 = nn.Linear(width, width)
+    """Nodes hear their neighbours and the whole graph, which is then pooled again by attention."""
 
-    def forward(self, nodes, graphs, near, attention, excess):
-        pooled = attention @ nodes
-        own = self.gate(nodes) + self.context(pooled)
-        if self.v & 16:
-            near = (lambda s: s / (s + excess))(self.shift(pooled).sigmoid() + 0.01)
-        if self.v & 2:
-            message = graphs @ (self.send(nodes) * near)
-            nodes = nodes + self.out(silu(own) * (self.g2(nodes) + message))
-        elif self.v & 32:
-            message = graphs @ (self.send(nodes) * near)
-            nodes = nodes + self.out(
-                torch.cat([silu(own + message)[..., ::2], message[..., 1::2] * own[..., 1::2]], 2)
-            )
-        elif self.v & 4:
-            message = graphs @ (self.send(nodes) * near)
-            nodes = nodes + self.out(silu(own + message) * self.g2(nodes))
-        elif self.v & 8:
-            message = graphs @ (self.send(nodes) * own * near)
-            nodes = nodes + self.out(silu(self.g2(nodes) + message) * own)
-        else:
-            message = graphs @ (self.send(nodes) * near)
-            nodes = nodes + self.out(silu(own + message))
-        if self.v & 1:
-            attention = (self.attend(nodes) - 3 * excess).softmax(1).mT
-        return nodes, attention
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.send, self.context, self.gate, self.update = (
+            nn.Linear(width, width) for _ in range(4)
+        )
+        self.keep = nn.Linear(width, width, bias=False)
+        self.attend = nn.Linear(width, 1, bias=False)
+
+    def forward(
+        self, nodes: Tensor, whole: Tensor, graphs: Tensor, near: Tensor, focus: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        heard = torch.baddbmm(
+            self.keep(nodes) + self.context(whole), graphs, self.send(nodes) * near
+        )
+        nodes = nodes + self.update(silu(heard) * self.gate(nodes))
+        return nodes, (self.attend(nodes) + focus).mT.softmax(2) @ nodes
