@@ -15,7 +15,7 @@ from fluxplex.multiplex.wording import counted, some
 from fluxplex.spectral.connectivity import components, mean_layer
 
 MAX_LAYERS = 1_000
-MAX_REPLICAS = 50_000_000  # nodes times layers
+MAX_REPLICAS = 20_000_000  # nodes times layers
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -69,6 +69,8 @@ def draw_gap_curve(axes: Axes, analysis: Analysis) -> None:
             label = f"{name}, w = {coupling:.3g}"
             axes.axvline(coupling, color=_GREY, linestyle=style, linewidth=1.2, label=label)
     axes.set(xscale="log", xlabel="Coupling w", ylabel="λ₂", title="Speed of diffusion")
+    if not limit:
+        axes.set_ylim(-0.05, 1)
     _plain_ticks(axes.xaxis)
     _legend(axes)
 

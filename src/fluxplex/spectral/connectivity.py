@@ -54,9 +54,7 @@ def _lowest(laplacian: SupraLaplacian, coupling: float) -> tuple[float, Vector]:
     if laplacian.size <= _DENSE_SIZE:
         lifted = laplacian.dense(coupling) + 2 * laplacian.norm(coupling) / laplacian.size
         start = linalg.eigh(lifted, subset_by_index=(0, 0))[1][:, 0]
-    pencil = Pencil(
-        laplacian, lambda x: laplacian.apply(x, coupling), lambda x: x, lambda _: coupling
-    )
+    pencil = Pencil(laplacian, lambda x: laplacian.apply(x, coupling), None, lambda _: coupling)
     gap, vector = minimise(pencil, start)
     return gap * laplacian.unit, vector
 

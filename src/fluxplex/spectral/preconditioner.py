@@ -45,4 +45,4 @@ def _exact(ends: NDArray[np.int32], weights: Vector, size: int) -> Operator:
 def _sampled(ends: NDArray[np.int32], weights: Vector, size: int) -> Operator:
     from fluxplex.spectral.elimination import eliminate, substitute
 
-    return partial(substitute, eliminate(ends, weights, size, np.random.default_rng(0)))
+    return partial(substitute, eliminate(ends, weights, size))

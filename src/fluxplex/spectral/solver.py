@@ -11,7 +11,7 @@ from fluxplex.spectral.preconditioner import Operator, approximate_inverse
 
 RESIDUAL = 1e-7  # relative; bounds the eigenvalue's error, which is usually near its square
 MAX_STEPS = 20_000
-_REFRESH = 25  # steps after which rounding is cleared from the running products
+_WIDTH, _KEPT = 10, 3  # vectors in the subspace at most, and eigenvectors kept when it is full
 _STIFF = 300  # the ratio of largest to lowest eigenvalue from which a factorisation pays
 
 
@@ -22,6 +22,7 @@ class Pencil:
     B may be singular if A is positive on its null space.
 
     Attributes:
+        b: None stands for the identity.
         coupling: Given the ratio θ, the coupling at which `laplacian` resembles A - θB.
         blocks: The number of equal parts of x that each sum to 0.
         shift: The multiple of I that was taken off a Laplacian to make A.
@@ -29,7 +30,7 @@ class Pencil:
 
     laplacian: SupraLaplacian
     a: Operator
-    b: Operator
+    b: Operator | None
     coupling: Callable[[float], float]
     blocks: int = 1
     shift: float = 0.0
@@ -40,70 +41,99 @@ class Pencil:
 
 
 def minimise(pencil: Pencil, start: Vector | None = None) -> tuple[float, Vector]:
-    """The least ratio and its unit vector, by locally optimal preconditioned descent.
+    """The least ratio and its unit vector.
 
-    Each step takes the best vector in the span of the last one, its residual and the last step.
-    With B = I that is LOBPCG (Knyazev 2001); otherwise it is Golub and Ye's (2002) inverse-free
-    method. The default start is random, so that no eigenvector is missed.
+    Each step adds the preconditioned residual to a small subspace, and takes the lowest
+    eigenvector of A - θB in it. With B = I this is generalised Davidson with locally optimal
+    restarts (Stathopoulos 2007). The default start is random, so that no eigenvector is missed.
 
     Raises:
         InputError: If the residual stays above `RESIDUAL`.
     """
-    size = pencil.laplacian.size
-    x = pencil.centre(np.random.default_rng(0).standard_normal(size) if start is None else start)
-    space = np.zeros((3, 3, size))  # (v, Av, Bv) for orthonormal v: x, the last step, a new one
-    space[0, 0], known = x / np.linalg.norm(x), 1
-    inverse, factorised_at, fresh = None, 0.0, False
-
-    for step in range(MAX_STEPS):
-        if fresh := fresh or step % _REFRESH == 0:
-            for row in space[:known]:
-                row[1], row[2] = pencil.a(row[0]), pencil.b(row[0])
-        x, ax, bx = space[0]
+    if start is None:
+        start = np.random.default_rng(0).standard_normal(pencil.laplacian.size)
+    space = _Subspace(pencil, start)
+    inverse, factorised_at = None, 0.0
+    for _ in range(MAX_STEPS):
+        x, ax, bx = space.best()
         energy = x @ ax
         ratio, scale = float(energy / (x @ bx)), max(abs(energy), pencil.shift)
-        residual = pencil.centre(ax - ratio * bx)
+        direction = residual = ax - ratio * bx
         error = np.linalg.norm(residual) / scale
 
         # Plain steps suit expanders. Paths, lattices and uneven weights need the inverse.
         coupling = pencil.coupling(ratio)
-        outdated = inverse is None or not factorised_at / 4 <= coupling <= factorised_at * 4
-        stiff = inverse is not None or pencil.laplacian.norm(coupling) > _STIFF * scale
-        if outdated and stiff and error > RESIDUAL and step % 5 == 0:
+        is_stiff = pencil.laplacian.norm(coupling) > _STIFF * scale
+        is_current = inverse is not None and factorised_at / 4 <= coupling <= factorised_at * 4
+        if is_stiff and not is_current and error > RESIDUAL:
             inverse, factorised_at = approximate_inverse(pencil.laplacian, coupling), coupling
-        direction = residual
         if inverse is not None:
             # The residual of the inverse operator, which rounding in x does not swamp.
+            residual = pencil.centre(residual)
             direction = pencil.centre(inverse(residual))
             error = min(error, np.sqrt(abs(residual @ direction) / scale))
 
-        if error <= RESIDUAL and fresh:
-            return ratio, x.copy()
-        if not (fresh := error <= RESIDUAL):
-            known = _descend(pencil, space, known, direction, ratio)
+        if error <= RESIDUAL and space.size == 1:
+            return ratio, x
+        if error <= RESIDUAL or not space.extend(direction, ratio, afresh=inverse is not None):
+            space = _Subspace(pencil, x)  # check again, free of the rounding that has piled up
     raise InputError(
         f"the eigenvalue did not converge in {MAX_STEPS:,} steps (relative residual {error:.1e}); "
         "the weights or the coupling may span more orders of magnitude than floats can hold"
     )
 
 
-def _descend(pencil: Pencil, space: Vector, known: int, direction: Vector, ratio: float) -> int:
-    """Add `direction` to the `known` rows of `space`, and move the best two to the front."""
-    for _ in range(2):  # once is not enough when the direction lies almost in their span
-        length = np.linalg.norm(direction)
-        direction = direction - (space[:known, 0] @ direction) @ space[:known, 0]
-        if (remains := np.linalg.norm(direction)) > length / 2:
-            break
-    if remains > length / 2:
-        direction = pencil.centre(direction / remains)
-        space[known, 0], space[known, 1] = direction, pencil.a(direction)
-        space[known, 2] = pencil.b(direction)
-        known += 1
-    rows = space[:known]
-    small = np.array([row[1:] @ rows[:, 0].T for row in rows])  # (known, 2, known)
-    best = np.linalg.eigh(small[:, 0] - ratio * small[:, 1])[1][:, 0]
-    # The step just taken, made orthogonal to the new x without cancellation.
-    moved = np.linalg.norm(best[1:])
-    mixes = [best, np.r_[-moved, best[0] * best[1:] / moved]] if moved else [best]
-    space[: len(mixes)] = (mixes @ rows.reshape(known, -1)).reshape(len(mixes), 3, -1)
-    return len(mixes)
+class _Subspace:
+    """Orthonormal vectors V with their images AV and BV, and the best vector among them."""
+
+    def __init__(self, pencil: Pencil, x: Vector) -> None:
+        self.pencil, self.size = pencil, 0
+        self.operators = [pencil.a, pencil.b] if pencil.b else [pencil.a]
+        self.rows = np.empty((1 + len(self.operators), _WIDTH, len(x)))  # V, AV and perhaps BV
+        self.small = np.stack([np.eye(_WIDTH)] * 2)  # VᵀAV and VᵀBV
+        self._append(x)
+        self.ritz, self.previous = np.ones((1, 1)), np.ones(0)
+
+    def best(self) -> tuple[Vector, Vector, Vector]:
+        """x, Ax and Bx."""
+        x, ax, *bx = self.ritz[:, 0] @ self.rows[:, : self.size]
+        return x, ax, bx[0] if bx else x
+
+    def extend(self, direction: Vector, ratio: float, afresh: bool) -> bool:
+        """Add `direction` and choose anew, unless it is in the span already."""
+        if self.size == _WIDTH:
+            self._shrink(afresh)
+        basis = self.rows[0, : self.size]
+        for _ in range(2):  # once is not enough when little of the direction remains
+            length = np.linalg.norm(direction)
+            direction = self.pencil.centre(direction - (basis @ direction) @ basis)
+            if np.linalg.norm(direction) > length / 2:
+                break
+        else:
+            return False
+        self._append(direction)
+        a, b = self.small[:, : self.size, : self.size]
+        self.previous, self.ritz = self.ritz[:, 0], np.linalg.eigh(a - ratio * b)[1]
+        return True
+
+    def _append(self, vector: Vector) -> None:
+        last, self.size = self.size, self.size + 1
+        vector = vector if last else self.pencil.centre(vector)
+        vector = self.rows[0, last] = vector / np.linalg.norm(vector)
+        for images, small, operator in zip(self.rows[1:], self.small, self.operators, strict=False):
+            images[last] = operator(vector)
+            column = self.rows[0, : self.size] @ images[last]
+            small[last, : self.size] = small[: self.size, last] = column
+
+    def _shrink(self, afresh: bool) -> None:
+        """Keep the few best vectors and the last step, and recompute their images if `afresh`."""
+        mix = np.linalg.qr(np.column_stack([self.ritz[:, :_KEPT], np.append(self.previous, 0)]))[0]
+        self.size = mix.shape[1]
+        if afresh:
+            vectors, self.size = mix.T @ self.rows[0], 0
+            for vector in vectors:
+                self._append(vector)
+        else:
+            self.rows[:, : self.size] = mix.T @ self.rows
+            self.small[:, : self.size, : self.size] = mix.T @ self.small @ mix
+        self.ritz = np.eye(self.size)

@@ -8,7 +8,7 @@ from fluxplex.errors import InputError
 from fluxplex.io.networks.assembly import Assembly
 from fluxplex.io.networks.companions import first_lines, is_muxviz_config
 from fluxplex.io.networks.edge_table import read_edge_table
-from fluxplex.io.networks.graphs import FORMATS, read_graph
+from fluxplex.io.networks.graphs import SUFFIXES, read_graph
 from fluxplex.io.networks.listing import Listing
 from fluxplex.io.networks.multinet import SECTION, read_multinet
 from fluxplex.io.networks.muxviz import read_muxviz
@@ -75,7 +75,7 @@ def _listings(
         raise InputError(f"{path}: {suffix} files are not read; save it as GraphML or as CSV")
     if is_muxviz_config(path):
         yield from read_muxviz(path, columns)
-    elif suffix in FORMATS:
+    elif suffix in SUFFIXES:
         yield path, "", read_graph(path, layer_column, is_one_layer)
     elif suffix in (".net", ".paj", ".pajek"):
         yield path, "", read_pajek(path)

@@ -1,0 +1,112 @@
+"""The solver against closed forms and LAPACK, on the graphs that trouble eigensolvers."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy import linalg, sparse
+
+from fluxplex.errors import InputError
+from fluxplex.spectral import solver
+from fluxplex.spectral.connectivity import fiedler, onset_coupling, transition_coupling
+from fluxplex.spectral.diffusion import decay
+from fluxplex.spectral.elimination import eliminate, substitute
+
+
+def adjacency(graph, orders=0, seed=0):
+    upper = sparse.triu(nx.to_scipy_sparse_array(graph, dtype=float), format="csr")
+    upper.data *= 10 ** np.random.default_rng(seed).uniform(0, orders, upper.nnz)
+    return upper + upper.T
+
+
+def path_gap(size):
+    return 4 * np.sin(np.pi / 2 / size) ** 2
+
+
+@pytest.mark.parametrize(
+    ("make", "expected"),
+    [
+        (lambda: nx.path_graph(2), 2),
+        (lambda: nx.path_graph(30_000), path_gap(30_000)),
+        (lambda: nx.cycle_graph(1_000), path_gap(500)),  # twice
+        (lambda: nx.grid_2d_graph(90, 90), path_gap(90)),  # twice
+        (lambda: nx.hypercube_graph(9), 2),  # nine times
+        (lambda: nx.star_graph(3_000), 1),  # all but two
+        (lambda: nx.complete_graph(250), 250),  # all but one
+    ],
+)
+def test_closed_forms(make, expected):
+    assert fiedler([adjacency(make())])[0] == pytest.approx(expected, rel=1e-10, abs=0)
+
+
+GRAPHS = {
+    "hangs networkx": lambda seed: nx.random_regular_graph(5, 100, seed=2 + seed),
+    "expander": lambda seed: nx.random_regular_graph(3, 700, seed=seed),
+    "hubs": lambda seed: nx.barabasi_albert_graph(700, 2, seed=seed),
+    "barbell": lambda seed: nx.barbell_graph(40 + seed, 160 - 2 * seed),
+}
+
+
+@pytest.mark.parametrize("orders", [0, 6])
+@pytest.mark.parametrize("kind", GRAPHS)
+def test_against_lapack(dense, kind, orders):
+    layers = [adjacency(GRAPHS[kind](seed), orders, seed) for seed in (0, 1)]
+    arrays = [layer.toarray() for layer in layers]
+    noise = 1e-13 * max(array.sum(axis=1).max() for array in arrays)  # LAPACK's own
+    for coupling in (None, 10 ** (orders / 2)):
+        expected = dense.gap(arrays, coupling)
+        assert fiedler(layers, coupling)[0] == pytest.approx(expected, rel=1e-9, abs=noise)
+    gap = fiedler(layers)[0] * 0.9
+    assert dense.gap(arrays, onset_coupling(layers, gap)) == pytest.approx(gap, rel=1e-9, abs=noise)
+    w = transition_coupling(layers)
+    assert fiedler(layers, w * 0.999)[0] == pytest.approx(2 * w * 0.999, rel=1e-8, abs=0)
+    assert fiedler(layers, w * 1.01)[0] < 2 * w * 1.01 * (1 - 1e-5)
+
+
+def test_a_gap_far_below_what_lapack_resolves():
+    """A path's pseudoinverse is known, and its largest eigenvalue is well conditioned."""
+    layer = adjacency(nx.path_graph(600), orders=11)
+    positions = np.r_[0, np.cumsum(1 / layer.diagonal(1))]
+    centring = np.eye(600) - 1 / 600
+    inverse = -centring @ abs(positions[:, None] - positions) @ centring / 2
+    assert fiedler([layer])[0] * np.linalg.eigvalsh(inverse)[-1] == pytest.approx(1, rel=1e-9)
+
+
+def test_a_weak_leaf_does_not_hide_a_slower_pair():
+    graph = nx.random_regular_graph(6, 2_500, seed=0)
+    graph.add_weighted_edges_from([(0, "leaf", 1e-6), (1, "a", 1.9e-6), ("a", "b", 1)])
+    assert fiedler([adjacency(graph)])[0] == pytest.approx(0.95e-6, rel=2e-2)
+
+
+def test_an_unconverged_value_is_never_returned(monkeypatch):
+    monkeypatch.setattr(solver, "MAX_STEPS", 20)
+    with pytest.raises(InputError, match="did not converge"):
+        fiedler([adjacency(GRAPHS["expander"](0))])
+
+
+def test_elimination_is_exact_on_a_tree(dense):
+    tree = adjacency(nx.random_labeled_tree(200, seed=0), orders=3)
+    upper = sparse.triu(tree)
+    ends = np.column_stack([upper.row, upper.col]).astype(np.int32)
+    b = np.linspace(-1, 1, 200)
+    x = substitute(eliminate(ends, upper.data, 200), b.copy())
+    np.testing.assert_allclose(dense.laplacian(tree.toarray()) @ x, b, atol=1e-8)
+
+
+@pytest.mark.parametrize("size", [3, 40])
+def test_diffusion_follows_the_matrix_exponential(dense, size):
+    layers = [adjacency(nx.path_graph(size), 2), adjacency(nx.star_graph(size - 1), 2)]
+    start = np.random.default_rng(1).standard_normal((2, size))
+    times = np.linspace(0, 8 / fiedler(layers, 3)[0], 9)
+    matrix, x = dense.supra([layer.toarray() for layer in layers], 3), start.ravel() - start.mean()
+    expected = [np.linalg.norm(linalg.expm(-t * matrix) @ x) / np.linalg.norm(x) for t in times]
+    np.testing.assert_allclose(decay(layers, 3, start, times), expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("size", [30, 1_200])
+def test_the_simulated_rate_is_lambda2(size):
+    layers = [adjacency(nx.path_graph(size), 1, seed) for seed in (0, 1)]
+    gap = fiedler(layers, 0.5)[0]
+    start = np.random.default_rng(1).standard_normal((2, size))
+    times = np.array([9, 10]) / gap
+    early, late = decay(layers, 0.5, start, times)
+    assert np.log(early / late) / np.diff(times)[0] == pytest.approx(gap, rel=1e-6)
