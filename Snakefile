@@ -1,4 +1,4 @@
-"""fluxplex: super-diffusion in multiplex networks, and fluid communities in tables."""
+# fluxplex: super-diffusion in multiplex networks, and fluid communities in tables.
 
 import sys
 from pathlib import Path
@@ -6,7 +6,8 @@ from pathlib import Path
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True))
 
 # Jobs inherit this path, so a conda environment needs to hold only the dependencies.
-sys.path.insert(0, str(ROOT / "src" if (ROOT / "src").is_dir() else ROOT.parents[1]))
+if (ROOT / "src").is_dir():
+    sys.path.insert(0, str(ROOT / "src"))
 
 
 configfile: ROOT / "config.yaml"
@@ -21,9 +22,9 @@ include: "rules/common.smk"
 
 
 rule all:
+    default_target: True
     input:
         config["targets"],
-    default_target: True
 
 
 for rules_file in sorted(set(ROOT.glob("rules/*.smk")) - {ROOT / "rules/common.smk"}):

@@ -1,4 +1,4 @@
-"""What all rules share: the checked config, the machine's limits and the folder's lock."""
+# What all rules share: the checked config, the machine's limits and the folder's lock.
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Random multiplexes: sample -> label -> train -> predict -> evaluate."""
+# Random multiplexes: sample -> label -> train -> predict -> evaluate.
 
 import math
 

@@ -22,6 +22,7 @@ def plot_exact_phase(
         shares = project(diagram, (0, 1))
         top = 1 if grid.n_layers == 2 else max(shares.max(), 0.01)
         image = draw_diagram(main, shares, grid, (0, 1), f"Exact, N = {grid.n_nodes}", vmax=top)
+        main.set_box_aspect(None)
         canvas.colorbar(image, ax=main, label=share_label(grid))
         for axes, letter, (row, analysis) in zip(sides, "AB", examples.items(), strict=False):
             badge = {"boxstyle": "circle,pad=0.15", "facecolor": "white"}

@@ -61,7 +61,9 @@ def result(snakemake: Any, settings: Mapping[str, Any]) -> Iterator[Path]:
 def _start_logging(file: str) -> None:
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.WARNING)
-    record = logging.FileHandler(file, "w", encoding="utf-8")
+    Path(file).write_text("")
+    # Importing MLflow closes every handler, and only one that appends opens its file again.
+    record = logging.FileHandler(file, "a", encoding="utf-8")
     record.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(handlers=[terminal, record], format="%(message)s", force=True)
     log.setLevel(logging.INFO)

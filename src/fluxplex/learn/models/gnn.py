@@ -59,8 +59,8 @@ class Model(Architecture):
         excess = (degree - lowest) / spread
         near = 1 / (1 + 2 * excess)  # a node's say falls with its degree's excess over the lowest
 
-        features = [near, *((-rate * excess).exp() for rate in (1, 3, 8)), excess / 4]
-        features += [variance / spread**2 - 1, near.mean(1, keepdim=True)]
+        features = [near, *((-rate * excess).exp() for rate in (1, 3, 8)), excess.log1p()]
+        features += [(variance / spread**2).log1p(), near.mean(1, keepdim=True)]
         features += [1 / spread, density - 0.5, 1 / (1 + lowest), 1 / (n - lowest)]
         nodes = self.embed(torch.cat(torch.broadcast_tensors(*features), 2))  # (graphs, N, width)
         focus = -3 * excess
@@ -89,5 +89,5 @@ class _Round(nn.Module):
         heard = torch.baddbmm(
             self.keep(nodes) + self.context(whole), graphs, self.send(nodes) * near
         )
-        nodes = nodes + self.update(silu(heard) * self.gate(nodes))
+        nodes = nodes + self.update(silu(heard) * self.gate(nodes).tanh())
         return nodes, (self.attend(nodes) + focus).mT.softmax(2) @ nodes
