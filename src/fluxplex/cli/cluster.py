@@ -1,0 +1,82 @@
+"""Find the communities among the rows of a table, or the pixels of an image."""
+
+import argparse
+import io
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from fluxplex.errors import InputError
+
+_SETTINGS = ("clusters", "label", "ignore", "use", "method", "kernel", "seed")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("table", metavar="TABLE", help="CSV, TSV, Parquet, xlsx, or a .npy table or image")
+    add("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
+    add("--clusters", type=_count, default="auto", metavar="K", help="a number (default: auto)")
+    add(
+        "--label", metavar="COLUMN", help="known classes, which score the result and never steer it"
+    )
+    repeated = {"action": "append", "default": [], "metavar": "COLUMN"}
+    add("--ignore", help="carry this column along unused; may be repeated", **repeated)  # type: ignore[arg-type]
+    add("--use", help="cluster on this column though it looks like an id", **repeated)  # type: ignore[arg-type]
+    add("--method", choices=("robust", "paper"), default="robust", help="default: robust")
+    kernels = ("gaussian", "euclidean", "linear", "polynomial")
+    add("--kernel", choices=kernels, default="gaussian", help="of the paper's feature selection")
+    add("--seed", type=_seed, default=0, help="default: 0")
+
+
+def run(args: argparse.Namespace) -> None:
+    from fluxplex.fluid.methods import method_named
+    from fluxplex.io.clustering.communities import FILES, describe_input, write_communities
+    from fluxplex.io.clustering.features import naming, read_features
+    from fluxplex.io.stored import RESULT, write_json
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # column names may be in any script
+    _check_free(args.out, FILES, Path(args.table))
+    method = method_named(args.method, args.kernel)
+    features = read_features(args.table, args.label, args.ignore, args.use)
+    print(describe_input(features), flush=True)
+    with naming(features):
+        k = None if args.clusters == "auto" else args.clusters
+        clustering = method.fit(features.cells, k, args.seed)
+
+    args.out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=args.out) as draft:
+        found = write_communities(Path(draft), features, clustering)
+        settings = {"file": args.table} | {name: getattr(args, name) for name in _SETTINGS}
+        write_json(Path(draft, "settings.json"), RESULT.stamp(settings))
+        for name in FILES:
+            (args.out / name).unlink(missing_ok=True)
+        for file in Path(draft).iterdir():
+            file.rename(args.out / file.name)
+    print(f"{found}\nWrote {args.out}")
+
+
+def _check_free(folder: Path, names: Sequence[str], table: Path) -> None:
+    """An earlier clustering's files may be replaced; nobody else's, and never the input."""
+    from fluxplex.io.stored import read_json
+
+    if folder.is_file():
+        raise InputError(f"{folder}: --out must be a folder, and this is a file")
+    stamp = folder / "settings.json"
+    ours = stamp.is_file() and "clusters" in read_json(stamp).get("settings", {})
+    for path in (folder / name for name in names):
+        if path.exists() and (not ours or path.resolve() == table.resolve()):
+            raise InputError(f"{path}: this file would be overwritten; choose another --out")
+
+
+def _count(text: str) -> int | str:
+    if text != "auto" and not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is neither auto nor a number from 1 up")
+    return text if text == "auto" else int(text)
+
+
+def _seed(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**32):
+        raise argparse.ArgumentTypeError(f"{text!r} is no whole number from 0 to 2^32 - 1")
+    return int(text)

@@ -1,0 +1,1 @@
+"""Fluid communities of a table: selection, permeability (K), flow (Q) and the cut."""

@@ -1,0 +1,1 @@
+"""The yardstick: fluid clustering beside its peers, on clean and damaged tables."""

@@ -1,0 +1,72 @@
+"""Agreement with known classes: ARI, NMI and the paper's nine modified scores (appendix G)."""
+
+import numpy as np
+from scipy import sparse, special
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+
+from fluxplex.fluid.neighbours import links, nearest
+from fluxplex.fluid.partition import compact
+from fluxplex.fluid.rows import readings, sample_rows
+
+GRAPH_ROWS = 10_000
+NEIGHBOURS = 10
+WEIGHTINGS = ("degree", "embeddedness", "weighted_embeddedness")
+MODIFIED = [f"{score}_{kind}" for kind in WEIGHTINGS for score in ("mP", "mARI", "mNMI")]
+
+
+class Scorer:
+    """Scores any method's labels for one table, on the rows whose class is not -1.
+
+    The modified scores weigh rows by their place in a graph. It is the same for every method, and
+    none's own: ten nearest neighbours on the standardised columns, of at most 10,000 rows.
+    """
+
+    def __init__(self, cells: np.ndarray, classes: np.ndarray) -> None:
+        self.classes, self.known = classes, np.flatnonzero(classes >= 0)
+        self.rows = self.known[sample_rows(len(self.known), GRAPH_ROWS, 0)]
+        self.weights = node_weights(_neighbour_graph(cells[self.rows]), self.classes[self.rows])
+
+    def __call__(self, labels: np.ndarray) -> dict[str, float]:
+        known = labels[self.known], self.classes[self.known]
+        sampled = labels[self.rows], self.classes[self.rows]
+        modified = [score for w in self.weights for score in modified_scores(*sampled, w)]
+        return {
+            "ari": adjusted_rand_score(*known),
+            "nmi": normalized_mutual_info_score(*known),
+            **dict(zip(MODIFIED, modified, strict=True)),
+        }
+
+
+def node_weights(adjacency: sparse.csr_array, classes: np.ndarray) -> list[np.ndarray]:
+    """The three weightings. A link is internal if it stays within a true class."""
+    first, second = adjacency.nonzero()
+    degree = np.maximum(np.bincount(first, minlength=len(classes)), 1)
+    internal = np.bincount(first, classes[first] == classes[second], len(classes))
+    return [degree / degree.max(), internal / degree, internal / degree.max()]
+
+
+def modified_scores(
+    labels: np.ndarray, classes: np.ndarray, weights: np.ndarray
+) -> tuple[float, float, float]:
+    """Modified purity (eq. 44), ARI (eq. 45) and NMI (eq. 46)."""
+    if not weights.any():
+        return 0.0, 0.0, 0.0
+    places = compact(labels), compact(classes)
+    counts = sparse.coo_array((np.ones(len(labels)), places)).toarray()
+    joint = sparse.coo_array((weights / weights.sum(), places)).toarray()
+    found, true = joint.sum(axis=1), joint.sum(axis=0)
+    purity = joint[np.arange(len(joint)), counts.argmax(axis=1)].sum()
+    if joint.max() > 1 - 1e-12:  # one community and one class
+        return float(purity), 1.0, 1.0
+    chance = (found @ found) * (true @ true)
+    rand = ((joint**2).sum() - chance) / ((found @ found + true @ true) / 2 - chance)
+    entropies = special.entr(found).sum() + special.entr(true).sum()
+    return float(purity), float(rand), float(2 - 2 * special.entr(joint).sum() / entropies)
+
+
+def _neighbour_graph(cells: np.ndarray) -> sparse.csr_array:
+    masked = np.ma.masked_invalid(readings(cells))
+    points = ((masked - masked.mean(axis=0)) / masked.std(axis=0)).filled(0).astype("f4")
+    found = nearest(points, points, NEIGHBOURS + 1)[0][:, 1:]
+    directed = links(found, np.ones(found.shape), len(points))
+    return directed + directed.T
