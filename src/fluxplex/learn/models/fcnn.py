@@ -14,7 +14,7 @@ class Model(Architecture):
 
     pairs: Tensor
 
-    def __init__(self, n_nodes: int, n_layers: int, width: int = 32, dropout: float = 0) -> None:
+    def __init__(self, n_nodes: int, n_layers: int, width: int = 128, dropout: float = 0) -> None:
         super().__init__()
         rows, columns = torch.triu_indices(n_nodes, n_nodes, 1)
         self.register_buffer("pairs", rows * n_nodes + columns, persistent=False)
@@ -27,4 +27,5 @@ class Model(Architecture):
 
     def forward(self, adjacency: Tensor) -> Tensor:
         edges = adjacency.flatten(2).index_select(2, self.pairs).flatten(1)
-        return self.network(edges - 0.5).squeeze(1)
+        # Unscaled, the weights outrun the biases under Adam, which costs two points of accuracy.
+        return self.network((edges - 0.5) / edges.shape[1] ** 0.5).squeeze(1)
