@@ -88,7 +88,7 @@ def shard_memory(wildcards):
     return 600 + 4 * config["shard_mb"] + parse_name(wildcards.data)[0] ** 2 / 5_000
 
 
-def table_memory(data, *halves):
+def labels_memory(data, *halves):
     return 1_000 + sum(split(data, half).n_samples for half in halves) / 1_000
 
 
@@ -187,7 +187,7 @@ rule evaluate:
         "../envs/evaluation.yaml"
     threads: 1
     resources:
-        mem_mb=per_attempt(lambda w: table_memory(w.data, "train", "test")),
+        mem_mb=per_attempt(lambda w: labels_memory(w.data, "train", "test")),
         runtime=per_attempt(30),
     params:
         settings=lambda w: training_settings(w) | {"test_data": data_settings(*tested_on(w))},
@@ -209,7 +209,7 @@ rule cross_validate:
         "../envs/evaluation.yaml"
     threads: 1
     resources:
-        mem_mb=per_attempt(lambda w: table_memory(w.data, "train")),
+        mem_mb=per_attempt(lambda w: labels_memory(w.data, "train")),
         runtime=per_attempt(30),
     params:
         settings=lambda w: training_settings(w) | {"folds": FOLDS, "snapshots": True},
@@ -231,7 +231,7 @@ rule phase:
         "../envs/evaluation.yaml"
     threads: 1
     resources:
-        mem_mb=per_attempt(lambda w: table_memory(w.data, "test")),
+        mem_mb=per_attempt(lambda w: labels_memory(w.data, "test")),
         runtime=per_attempt(30),
     params:
         settings=lambda w: data_settings(w.data, "test"),
@@ -254,7 +254,7 @@ rule summary:
         "../envs/summary.yaml"
     threads: 1
     resources:
-        mem_mb=per_attempt(lambda w: 2_000 + table_memory(w.data, "test")),
+        mem_mb=per_attempt(lambda w: 2_000 + labels_memory(w.data, "test")),
         runtime=per_attempt(30),
     params:
         settings=lambda w: {"models": config["models"], "data": data_settings(w.data, "test")},

@@ -41,11 +41,12 @@ def reading(path: str | Path, *errors: type[Exception]) -> Iterator[None]:
     """Report a library's failure to read a stored file, any of `errors` too, by the file's name."""
     if not Path(path).exists():
         raise InputError(f"{path}: no such file")
+    failures = (OSError, ValueError, KeyError, EOFError, *errors)
     try:
         yield
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, EOFError, *errors) as error:
+    except failures as error:
         raise InputError(f"{path}: damaged ({error}); delete it and run again") from error
 
 

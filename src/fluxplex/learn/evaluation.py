@@ -70,7 +70,7 @@ def diagram_scores(table: Columns, probability: NDArray, grid: Grid) -> dict[str
     ssim = None
     if window > 1:
         ssim = structural_similarity(exact, predicted, win_size=window, data_range=1)
-    return {"mse": np.mean((exact - predicted) ** 2), "ssim": ssim}
+    return {"mse": float(np.mean((exact - predicted) ** 2)), "ssim": ssim}
 
 
 def reliability(labels: NDArray, probability: NDArray) -> tuple[NDArray, NDArray, NDArray]:

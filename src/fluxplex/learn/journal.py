@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import pytorch_lightning as pl
 import torch
+from pytorch_lightning.plugins.io import TorchCheckpointIO
 from torch import Tensor
 
 from fluxplex.errors import InputError
@@ -89,7 +90,7 @@ class Journal(pl.Callback):
             self.report(row)
 
 
-class AtomicCheckpoints(pl.plugins.io.TorchCheckpointIO):
+class AtomicCheckpoints(TorchCheckpointIO):
     """A kill or a full disk leaves the previous checkpoint whole."""
 
     def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, *_: Any, **__: Any) -> None:

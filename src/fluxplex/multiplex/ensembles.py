@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def draw_layers(
-    generator: Mapping[str, Any], n_nodes: int, values: NDArray, keys: NDArray[np.uint64]
+    generator: Mapping[str, Any], n_nodes: int, values: NDArray, keys: NDArray[np.unsignedinteger]
 ) -> NDArray[np.bool_]:
     """A graph for each value of the swept parameter and each key: (graphs, n_nodes, n_nodes)."""
     if generator["generator"] == "erdos_renyi":

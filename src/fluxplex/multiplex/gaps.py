@@ -41,7 +41,7 @@ def unchecked_gaps(adjacency: NDArray[np.bool_], coupling: float) -> NDArray[np.
     n_samples, n_layers, n_nodes, _ = adjacency.shape
     gaps = np.full((n_samples, n_layers + 1), np.nan)
     if n_layers <= np.iinfo(np.uint8).max:
-        start = np.random.default_rng(0).normal(size=n_nodes)
+        start = np.random.default_rng(0).standard_normal((n_nodes,))
         layer_and_mean_gaps(adjacency.view(np.uint8), start, gaps)
     for sample, layer in np.argwhere(np.isnan(gaps)):
         layers = adjacency[sample]

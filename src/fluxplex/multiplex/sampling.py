@@ -32,9 +32,9 @@ def sample_multiplexes(
 
 @njit(cache=True, nogil=True)
 def erdos_renyi(
-    n_nodes: int, probabilities: NDArray[np.float64], keys: NDArray[np.uint64]
+    n_nodes: int, probabilities: NDArray[np.float64], keys: NDArray[np.unsignedinteger]
 ) -> NDArray[np.bool_]:
-    """A graph for each probability and key: (graphs, n_nodes, n_nodes).
+    """A graph for each probability and 64-bit key: (graphs, n_nodes, n_nodes).
 
     A pair's random number is SplitMix64 of the key and the pair's index. Both halves of a matrix
     can then be filled in order, with vector instructions, and no library's release changes a draw.

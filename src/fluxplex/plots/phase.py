@@ -88,7 +88,7 @@ def share_label(grid: Grid) -> str:
 def _draw_volume(canvas: Figure, place: tuple, title: str, diagram: NDArray, grid: Grid) -> Any:
     axes: Any = canvas.add_subplot(*place, projection="3d", computed_zorder=False)
     sweeps = [generator["sweep"] for generator in grid.generators]
-    edges = [np.linspace(*sweep, grid.bins_per_axis + 1) for sweep in sweeps]
+    edges = [np.linspace(low, high, grid.bins_per_axis + 1) for low, high in sweeps]
     for pair, wall in (((0, 1), sweeps[2][0]), ((0, 2), sweeps[1][1]), ((1, 2), sweeps[0][0])):
         mesh = list(np.meshgrid(edges[pair[0]], edges[pair[1]], indexing="ij"))
         mesh.insert(3 - sum(pair), np.full_like(mesh[0], wall))

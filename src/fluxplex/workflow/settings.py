@@ -30,7 +30,7 @@ def check_config(config: dict[str, Any], schema_files: Iterable[Path]) -> None:
         if error.validator in ("type", "anyOf", "oneOf") and isinstance(error.instance, str):
             *parents, key = error.absolute_path
             with suppress(ValueError):
-                reduce(getitem, parents, config)[key] = json.loads(error.instance.lower())  # type: ignore[arg-type]
+                reduce(getitem, parents, config)[key] = json.loads(error.instance.lower())
     if problems := [_explain(error) for error in validator.iter_errors(config)]:
         raise InputError("the config is not valid:\n  " + "\n  ".join(sorted(problems)))
 

@@ -27,6 +27,9 @@ class Model(Architecture):
         self.head = nn.Sequential(
             nn.Linear(side * side * channels, 1024), nn.ReLU(inplace=True), nn.Linear(1024, 1)
         )
+        # Keras's initial weights, as in the paper. They suit deep stacks better than torch's.
+        for name, parameter in self.named_parameters():
+            (nn.init.zeros_ if name.endswith("bias") else nn.init.xavier_uniform_)(parameter)
 
     def forward(self, adjacency: Tensor) -> Tensor:
         image = (adjacency - 0.5).contiguous(memory_format=torch.channels_last)
