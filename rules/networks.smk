@@ -1,4 +1,4 @@
-"""A user's own multiplex: the exact verdict and its picture."""
+# A user's own multiplex: the exact verdict and its picture.
 
 from fluxplex.io.networks.companions import input_files
 

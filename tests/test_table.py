@@ -99,6 +99,7 @@ def test_stray_words_are_found_by_line_and_missing_words_are_not_strays(tmp_path
     ("text", "names"),
     [
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n", ["column 1", "column 2", "column 3"]),
+        ("1 2 0,5\n3 1 1,5\n", ["column 1", "column 2", "column 3"]),
         ("0,1,2\n4.9,3.0,7\n2,1,0\n", ["0", "1", "2"]),
         (",x,x\n0,1,2\n1,5,3\n", ["column 1", "x", "x (3)"]),
         ('"x" "y"\n"1" 0.5 2\n"2" 1.5 3\n', ["column 1", "x", "y"]),

@@ -77,6 +77,8 @@ def as_parquet(folder, rows):
 
 def as_xlsx(folder, rows):
     book = openpyxl.Workbook()
+    book.create_sheet("About", 0)["Z99"] = "A cover sheet"
+    book.active = 1
     for row in [("Ties of 2024",), (), ("layer", "source", "target", "weight"), *rows]:
         book.active.append(row)
     for row in book.active.iter_rows():
@@ -170,6 +172,11 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path_factory, s
 
 
 TRIANGLE = [("x", "a", "b", 1), ("x", "b", "c", 1), ("y", "c", "a", 1)]
+VERTICES = "*Vertices 3\n1 a\n2 b\n3 c\n"
+PROJECT = (
+    f"*Network x\n{VERTICES}*Edgeslist\n2 1 3\n*Partition p\n*Vertices 3\n1\n1\n2\n"
+    "*Network y\n*Vertices 2\n1 c\n2 a\n*Matrix\n0 1\n0 0\n"
+)
 
 
 @pytest.mark.parametrize(
@@ -180,14 +187,13 @@ TRIANGLE = [("x", "a", "b", 1), ("x", "b", "c", 1), ("y", "c", "a", 1)]
         ("n.txt", "9 a b x\n8 b c x\n7 c a y\n", {"columns": "skip,source,target,layer"}),
         ("n.csv", "who,whom,how\na,b,x\nb,c,x\nc,a,y\n", {"columns": "source,target,layer"}),
         ("n.csv", "from;to;p;q\n a ;b;x;1\nb;c;x;2\nc;a;y;2\n", {"layer_column": "P"}),
-        ("n.csv", "Source,Target,Type,Label\na,b,Directed,x\nb,c,Undirected,x\nc,a,Directed,y\n", {}),
-        ("n.csv", "from,to,layer,weight\na,b,x,-2\nb,c,x,high\nc,a,y,\na,b,y,0\n", {"unweighted": True}),
+        ("n.csv", "From,To,Type,Tie\na,b,Directed,x\nb,c,Undirected,x\nc,a,Directed,y\n", {}),
+        ("n.csv", "u,v,layer,w\na,b,x,-2\nb,c,x,high\nc,a,y,\na,b,y,0\n", {"unweighted": True}),
         ("n.mpx", "a,b,x,5\nb,c,x,6\nc,a,y,7\n", {}),
-        ("n.net", '*Vertices 3\n1 a\n2 b\n3 c\n*Edges :1 x\n*Edges :2 y\n*Arcs\n1: 1 2\n1: 2 3\n2: 3 1', {}),
-        ("n.paj", "*Network x\n*Vertices 3\n1 a\n2 b\n3 c\n*Edgeslist\n2 1 3\n*Partition p\n*Vertices 3\n1\n1\n2\n"
-         "*Network y\n*Vertices 2\n1 c\n2 a\n*Matrix\n0 1\n0 0\n", {}),
+        ("n.net", VERTICES + "*Edges :1 x\n*Edges :2 y\n*Arcs\n1: 1 2\n1: 2 3\n2: 3 1", {}),
+        ("n.paj", PROJECT, {}),
     ],
-)  # fmt: skip
+)
 def test_other_ways_to_write_it(tmp_path, name, text, options):
     multiplex = read_multiplex(write_text(tmp_path / name, text), **options)
     assert edges_in(multiplex) == merged(TRIANGLE)
@@ -209,11 +215,17 @@ def test_ids_that_a_program_wrote_as_floats(tmp_path):
     assert read_multiplex(path).nodes == ("1", "2", "3")
 
 
+def test_look_alike_names_are_pointed_out(tmp_path):
+    path = write_text(tmp_path / "n.csv", "layer,source,target\nx,Bob,Al\ny,bob.,Al\n")
+    assert "nodes with look-alike names are kept apart: Bob, bob." in read_multiplex(path).notes
+
+
 def test_layers_are_picked_by_label_or_id_and_declared_nodes_stay(tmp_path):
     rows = [(layer, "NA", "7", 1) for layer in ("work", "home", "play")]
     multiplex = read_multiplex(as_comune(tmp_path, rows), layers="Play,1")
     assert list(multiplex.layers) == ["play", "work"]
     assert multiplex.nodes == tuple(NAMES)
+    assert len(read_multiplex(sorted(tmp_path.iterdir())).layers) == 3  # side files are no layers
 
 
 HEADER = "layer,source,target,weight\nx,a,b,1\n"

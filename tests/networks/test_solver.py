@@ -71,6 +71,22 @@ def test_a_gap_far_below_what_lapack_resolves():
     assert fiedler([layer])[0] * np.linalg.eigvalsh(inverse)[-1] == pytest.approx(1, rel=1e-9)
 
 
+@pytest.mark.parametrize("size", [5, 300, 900])
+def test_extreme_couplings(size):
+    layers = [adjacency(nx.path_graph(size)), *[adjacency(nx.star_graph(size - 1), 1)] * 2]
+    assert fiedler(layers, 1e12)[0] == pytest.approx(fiedler(layers)[0], rel=1e-9)
+    assert fiedler(layers, 1e-12)[0] == pytest.approx(3e-12, rel=1e-9, abs=0)
+
+
+def test_the_onset_is_not_mistaken_for_a_higher_solution(dense):
+    """λ = 2w is always an eigenvalue, so w = gap / 2 always solves the onset's equation."""
+    for seed in range(30):
+        layers = [adjacency(nx.path_graph(3), 9, [seed, layer]) for layer in (0, 1)]
+        gap = fiedler(layers)[0] / 2
+        found = dense.gap([layer.toarray() for layer in layers], onset_coupling(layers, gap))
+        assert found == pytest.approx(gap, rel=1e-5)
+
+
 def test_a_weak_leaf_does_not_hide_a_slower_pair():
     graph = nx.random_regular_graph(6, 2_500, seed=0)
     graph.add_weighted_edges_from([(0, "leaf", 1e-6), (1, "a", 1.9e-6), ("a", "b", 1)])

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import IO
@@ -24,8 +23,11 @@ from fluxplex.io.text import encoding_of, open_file, read_text
 
 HeaderTest = Callable[[Sequence[str]], bool]
 
+HEADER_ROWS = 20  # how far down a header is looked for
 _HEAD_LINES = 200
-_SAMPLE_CELLS = 2000
+_SAMPLE_CHARACTERS = 10_000  # from which the dialect is found
+_SAMPLE_CELLS = 2_000  # from which the decimal mark is found
+_COMMA_DECIMAL = re.compile(r"(?<![^\s;|])[+-]?\d+,\d+([eE][+-]?\d+)?(?![^\s;|])")
 _REMARK = re.compile(r"\s*([#%]|```|sep=.$)")
 
 
@@ -38,6 +40,7 @@ class Cells:
     lines: NDArray[np.int64]
     notes: list[str]
     decimal_mark: str | None = None
+    start: int = 1
 
 
 def read_delimited(path: Path, is_header: HeaderTest | None) -> Cells:
@@ -61,11 +64,16 @@ def parse_text(path: Path, text: str, delimiter: str, is_header: HeaderTest | No
 
 
 def _delimiter(head: list[str]) -> str:
-    lines = [line for line in head if line.strip() and not _REMARK.match(line)][:40]
-    sample = "".join(f"{line.strip(' ').rstrip(chr(10))[:400]}\n" for line in lines)
-    # Padding is not the dialect's business, and would pass for a delimiter.
-    sample = re.sub(r" *([,;\t|\n]) *", r"\1", re.sub(" +", " ", sample))
-    dialect = clevercsv.Detector().detect(sample, delimiters=",;\t| ") if sample else None
+    lines = [line for line in head if line.strip() and not _REMARK.match(line)]
+    if not lines:
+        return ","
+    lines = lines[: min(40, 3 + _SAMPLE_CHARACTERS // max(map(len, lines)))]
+    # Neither padding nor a decimal comma should pass for a delimiter.
+    sample = re.sub(r" *([,;\t|\n]) *", r"\1", re.sub(" +", " ", "".join(lines))).lstrip(" ")
+    bare = _COMMA_DECIMAL.sub("0", sample)
+    if "," not in bare and all(re.search(r"[;\t| ]", line) for line in bare.splitlines()):
+        sample = bare
+    dialect = clevercsv.Detector().detect(sample, delimiters=",;\t| ")
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
@@ -121,7 +129,7 @@ def _heads_row_names(row: list[str], below: list[str]) -> bool:
 def _locate(rows: dict[int, list[str]], is_header: HeaderTest | None) -> tuple[int, bool]:
     """The line on which the table starts, below any title, and whether it is a header."""
     if is_header:
-        for line, row in islice(rows.items(), 20):
+        for line, row in islice(rows.items(), HEADER_ROWS):
             if is_header(row):
                 return line, True
     usual = max(Counter(map(_reach, rows.values())).most_common(), key=lambda n: n[::-1])[0]
@@ -166,7 +174,7 @@ def _parse(
     mark = decimal_mark(islice((cell for row in body for cell in row), _SAMPLE_CELLS))
     if mark is None and delimiter == ";" and any("," in cell for row in body for cell in row):
         mark = ","
-    return Cells(header, columns, lines, notes, mark)
+    return Cells(header, columns, lines, notes, mark, start)
 
 
 def _fit_header(
@@ -215,7 +223,7 @@ def _read_rows(
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ):
             cells = [_trimmed(column) for column in batch.columns]
-            keep = reduce(pc.bit_wise_or, map(pc.binary_length, cells)).cast(pa.bool_())
+            keep = _is_filled(cells)
             batch = pa.RecordBatch.from_arrays(cells, names)
             batches.append(batch.filter(keep) if keep.false_count else batch)
             filled.append(to_numpy(keep))
@@ -231,6 +239,16 @@ def _read_rows(
     lines = np.arange(skip + 1, skip + 1 + len(kept) + len(skipped))
     lines = np.delete(lines, np.array(skipped, dtype=int) - skip - 1)
     return pa.Table.from_batches(batches).columns, lines[kept]
+
+
+def _is_filled(columns: list[pa.Array]) -> pa.BooleanArray:
+    """Whether each row holds anything. The first column usually settles it."""
+    filled = pc.binary_length(columns[0]).cast(pa.bool_())
+    for cells in columns[1:]:
+        if not filled.false_count:
+            break
+        filled = pc.or_(filled, pc.binary_length(cells).cast(pa.bool_()))
+    return filled
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:

@@ -5,6 +5,7 @@ import io
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fluxplex.errors import InputError
-from fluxplex.io.delimited import Cells, HeaderTest, parse_text, read_delimited
+from fluxplex.io.delimited import HEADER_ROWS, Cells, HeaderTest, parse_text, read_delimited
 from fluxplex.io.numbers import AmbiguousNumberError, Numbers, parse_numbers
 from fluxplex.io.text import reading, suffix_of
 
@@ -37,6 +38,7 @@ class Table:
     has_header: bool
     notes: list[str]
     decimal_mark: str | None
+    start: int
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -51,10 +53,11 @@ class Table:
             raise InputError(f"{self.path}: no column is called {name!r}; there are: {known}")
         return matches[0]
 
-    def place(self, row: int) -> str:
-        """Where a row is, for a message: ``data.csv, line 7``."""
+    def place(self, row: int | None = None) -> str:
+        """Where a row is, or the table starts, for a message: ``data.csv, line 7``."""
         is_text = suffix_of(self.path) not in PARQUET_SUFFIXES + SPREADSHEET_SUFFIXES
-        return f"{self.path}, {'line' if is_text else 'row'} {self.lines[row]}"
+        number = self.start if row is None else self.lines[row]
+        return f"{self.path}, {'line' if is_text else 'row'} {number}"
 
     def text(self, name: str) -> pa.ChunkedArray:
         """A column as trimmed text. An empty cell is ``""``, and ``NA`` is just a word."""
@@ -109,7 +112,9 @@ def read_table(path: str | Path, is_header: HeaderTest | None = None) -> Table:
             unique = f"{unique} ({place})"
             notes.append(f"column {place} repeats the name {name!r} and is called {unique!r}")
         columns[unique] = column
-    table = Table(path, columns, cells.lines, bool(cells.header), notes, cells.decimal_mark)
+    table = Table(
+        path, columns, cells.lines, bool(cells.header), notes, cells.decimal_mark, cells.start
+    )
     return _without_total(table)
 
 
@@ -146,17 +151,21 @@ def _read_parquet(path: Path) -> Cells:
 
 
 def _read_spreadsheet(path: Path, is_header: HeaderTest | None) -> Cells:
-    """The first sheet that holds anything, by way of CSV so that one set of rules applies."""
+    """The sheet with the wanted header, or else the largest. It goes by the rules of CSV."""
     from python_calamine import CalamineError, CalamineWorkbook
 
+    def promise(sheet: Any) -> tuple[bool, int]:
+        top = ([_as_typed(cell) for cell in row] for row in sheet.to_python(nrows=HEADER_ROWS))
+        return bool(is_header and any(map(is_header, top))), sheet.height * sheet.width
+
     with reading(path, CalamineError), CalamineWorkbook.from_path(path) as book:
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
-        rows = sheets[0].to_python(skip_empty_area=False) if sheets else []
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_as_typed, row) for row in rows)
+        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+    sheet, text = max(sheets, key=promise), io.StringIO()
+    rows = (map(_as_typed, row) for row in sheet.to_python(skip_empty_area=False))
+    csv.writer(text, lineterminator="\n").writerows(rows)
     cells = parse_text(path, text.getvalue(), ",", is_header)
-    if len(sheets) > 1:
-        cells.notes.append(f"read the sheet {sheets[0].name!r}, the first of {len(sheets)}")
+    if others := [other.name for other in sheets if other.height and other is not sheet]:
+        cells.notes.append(f"read the sheet {sheet.name!r}, and not {', '.join(map(repr, others))}")
     return cells
 
 

@@ -42,6 +42,8 @@ def open_file(path: Path, mode: str = "rb", encoding: str | None = None) -> IO[A
 
 def encoding_of(path: Path) -> str:
     """The file's encoding, judged on the first stretch of it that is not plain ASCII."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: is a folder or a pipe, not a file")
     with reading(path), open_file(path) as file:
         while (block := file.read(_BLOCK)).isascii() and b"\0" not in block:
             if not block:

@@ -57,8 +57,9 @@ def eliminate(ends: Indices, weights: Vector, size: int) -> list[Sweep]:
             rng.random(room),  # each draw is used just before a share takes its place
         )
         steps = _sweep(graph, left, few, sweep)
-        sizes = steps, steps, steps + 1, sweep.starts[steps], sweep.starts[steps]
-        sweeps.append(Sweep._make(x[:used].copy() for x, used in zip(sweep, sizes, strict=True)))
+        nodes, degrees, starts, neighbours, shares = sweep
+        links = neighbours[: starts[steps]].copy(), shares[: starts[steps]].copy()
+        sweeps.append(Sweep(nodes[:steps], degrees[:steps], starts[: steps + 1], *links))
     return sweeps
 
 

@@ -43,9 +43,10 @@ class SupraLaplacian:
         return self._outflows @ (self._differences @ x)
 
     def between(self, x: Vector) -> Vector:
-        """((M I - J) ⊗ I) x."""
+        """((M I - J) ⊗ I) x, also from differences, which a strong coupling makes tiny."""
         replicas = x.reshape(self.n_layers, -1)
-        return (self.n_layers * replicas - replicas.sum(axis=0)).reshape(x.shape)
+        offsets = replicas - replicas[0]
+        return (self.n_layers * offsets - offsets.sum(axis=0)).reshape(x.shape)
 
     def apply(self, x: Vector, coupling: float) -> Vector:
         return self.within(x) + coupling * self.between(x) if coupling else self.within(x)

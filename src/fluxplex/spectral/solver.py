@@ -56,8 +56,8 @@ def minimise(pencil: Pencil, start: Vector | None = None) -> tuple[float, Vector
     inverse, factorised_at = None, 0.0
     for _ in range(MAX_STEPS):
         x, ax, bx = space.best()
-        energy = x @ ax
-        ratio, scale = float(energy / (x @ bx)), max(abs(energy), pencil.shift)
+        energy = float(x @ ax)
+        ratio, scale = energy / float(x @ bx), max(abs(energy), pencil.shift)
         direction = residual = ax - ratio * bx
         error = np.linalg.norm(residual) / scale
 
@@ -112,9 +112,18 @@ class _Subspace:
         else:
             return False
         self._append(direction)
-        a, b = self.small[:, : self.size, : self.size]
-        self.previous, self.ritz = self.ritz[:, 0], np.linalg.eigh(a - ratio * b)[1]
+        self.previous, self.ritz = self.ritz[:, 0], self._solve(ratio)
         return True
+
+    def _solve(self, ratio: float) -> Vector:
+        """Eigenvectors of A - θB in the subspace, at its least θ, which Newton's method finds."""
+        a, b = self.small[:, : self.size, : self.size]
+        while True:
+            vectors = np.linalg.eigh(a - ratio * b)[1]
+            best = vectors[:, 0]
+            ratio, before = (best @ a @ best) / (best @ b @ best), ratio
+            if not (self.pencil.b and ratio < before - RESIDUAL * abs(before)):
+                return vectors
 
     def _append(self, vector: Vector) -> None:
         last, self.size = self.size, self.size + 1

@@ -1,5 +1,6 @@
 """Put the edges of one or more files together as a multiplex."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -75,15 +76,18 @@ class Assembly:
         notes = list(self.notes)
         if empty := [names.pop(layer) for layer in ids if layer not in self.parts]:
             notes.append(f"dropped declared layers without edges: {some(empty)}")
+        if len(names) == 1:
+            raise InputError(
+                f"there is only a single layer, {some(names.values())}; give one file a layer, "
+                "or say where the layers are with --layer-column or --columns"
+            )
         if wanted:
             chosen = _choose(wanted, names)
             notes.append(f"kept {len(chosen)} of {counted(len(names), 'layer')}, and all nodes")
             names = chosen
         for kind, known in (("nodes", self.nodes), ("layers", names.values())):
-            if twins := _differing_in_case(list(known)):
-                notes.append(
-                    f"{kind} that differ only in letter case are kept apart: {some(twins)}"
-                )
+            if twins := _lookalikes(list(known)):
+                notes.append(f"{kind} with look-alike names are kept apart: {some(twins)}")
         layers = {
             name: Edges(*map(np.concatenate, zip(*self.parts[layer], strict=True)))
             for layer, name in names.items()
@@ -105,10 +109,13 @@ def _distinct(ids: list[str], labels: dict[str, str]) -> list[str]:
     return [x if uses[x] == 1 else f"{x} ({own})" for own, x in zip(ids, names, strict=True)]
 
 
-def _differing_in_case(names: list[str]) -> list[str]:
-    uses = Counter(map(str.casefold, names))
-    twins = [name for name in names if uses[name.casefold()] > 1] if len(uses) < len(names) else []
-    return sorted(twins, key=str.casefold)
+def _lookalikes(names: list[str]) -> list[str]:
+    """Names that may be slips for one another: ``Bob``, ``bob`` and ``Bob.``, or 7 and 7.0."""
+    gists = [
+        unicodedata.normalize("NFKC", x).casefold().removesuffix(".0").rstrip(".") for x in names
+    ]
+    uses = Counter(gists)
+    return [x for _, x in sorted((g, x) for g, x in zip(gists, names, strict=True) if uses[g] > 1)]
 
 
 def _choose(wanted: str | Sequence[str], names: dict[str, str]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from fluxplex.io.networks.listing import Labels, Listing, Weights, tidy
 from fluxplex.io.numbers import is_number, to_numpy
 from fluxplex.io.table import Table, read_table
 from fluxplex.io.text import suffix_of
-from fluxplex.multiplex.wording import some
+from fluxplex.multiplex.wording import counted, some
 
 COMUNE = ("layer", "source", "target", "weight")
 EXTENDED = ("source", "layer", "target", "target_layer", "weight")  # muxViz's
@@ -46,10 +46,10 @@ def read_edge_table(
     try:
         roles = roles_of.assign(labels, table.has_header, columns, layer_column, is_one_layer)
     except InputError as error:
-        raise InputError(f"{path}, line {table.lines[0] - table.has_header}: {error}") from None
+        raise InputError(f"{table.place()}: {error}") from None
 
     listing = Listing(table.place, labels[roles["source"]], labels[roles["target"]])
-    listing.notes = [f"{len(table):,} rows, read as {_reading(table, roles)}", *table.notes]
+    listing.notes = [_reading(table, roles), *table.notes]
     if weight := roles.get("weight"):
         values = table.numbers(weight).values
         listing.weight = Weights(values, lambda row: table.text(weight)[row].as_py())
@@ -101,10 +101,11 @@ def _conventions(path: Path, columns: list[Labels]) -> Sequence[Sequence[str]]:
 
 
 def _reading(table: Table, roles: dict[str, str]) -> str:
-    """``source, target, layer (kind), ignored (date)``."""
+    """``9 rows, read as source, target, layer (kind), ignored (date)``."""
     role_of = {name: role for role, name in roles.items()}
-    parts = [(role_of.get(name, "ignored"), name) for name in table.columns]
-    bare = not table.has_header
-    return some(
-        [role if bare or role == x.casefold() else f"{role} ({x})" for role, x in parts], 10
-    )
+    parts = []
+    for name in table.columns:
+        role = role_of.get(name, "ignored")
+        parts.append(f"{role} ({name})" if table.has_header and role != name.casefold() else role)
+    rows = counted(len(table), "row") + ("" if table.has_header else " and no header")
+    return f"{rows}, read as {some(parts, 10)}"

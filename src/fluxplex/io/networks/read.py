@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fluxplex.errors import InputError
 from fluxplex.io.networks.assembly import Assembly
-from fluxplex.io.networks.companions import first_lines, is_muxviz_config
+from fluxplex.io.networks.companions import first_lines, input_files, is_muxviz_config
 from fluxplex.io.networks.edge_table import read_edge_table
 from fluxplex.io.networks.graphs import SUFFIXES, read_graph
 from fluxplex.io.networks.listing import Listing
@@ -46,6 +46,8 @@ def read_multiplex(
     """
     given = [files] if isinstance(files, str | os.PathLike) else files
     paths = [Path(file) for file in (*given, *more_files)]
+    side_files = {side for path in paths for side in input_files([path])[1:]}
+    paths = [path for path in paths if path not in side_files]  # as from ``NAME_*``
     if nodes not in ("all", "largest", "core"):
         raise InputError(f"nodes must be all, largest or core, not {nodes!r}")
     columns = columns.split(",") if isinstance(columns, str) else columns
