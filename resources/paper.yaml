@@ -8,6 +8,8 @@ grids:
   # The paper's totals, 100,000 and 50,000, rounded up to whole bins.
   - {layers: 3, train: {step: 0.05, per_bin: 13}, test: {step: 0.05, per_bin: 7}}
 
+shard_mb: 64
+
 training:
   snapshots: true
 

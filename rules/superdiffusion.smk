@@ -228,7 +228,7 @@ rule phase:
     log:
         "logs/phase/{data}.log",
     conda:
-        "../envs/evaluation.yaml"
+        "../envs/phase.yaml"
     threads: 1
     resources:
         mem_mb=per_attempt(lambda w: labels_memory(w.data, "test")),

@@ -13,7 +13,6 @@ from typing import Any
 
 from filelock import FileLock
 
-from fluxplex.errors import InputError
 from fluxplex.io.history import HISTORY_FILE, read_history
 from fluxplex.io.stored import RESULT, read_json
 from fluxplex.workflow.fingerprint import digest
@@ -136,19 +135,6 @@ class Tracker:
                 "adds what the store lacks.",
                 str(error).partition("\n")[0][:200],
             )
-
-
-def configured(tracking_uri: str | None = None) -> dict[str, str]:
-    """The arguments of the `Tracker` that this folder's config.yaml names, or at another store."""
-    import yaml
-
-    settings: dict[str, str] = {}
-    if (file := Path("config.yaml")).exists():
-        try:
-            settings = (yaml.safe_load(file.read_bytes()) or {}).get("mlflow", {})
-        except yaml.YAMLError as error:
-            raise InputError(f"{file}: {error}") from None
-    return settings | ({"tracking_uri": tracking_uri} if tracking_uri else {})
 
 
 def _identity(folder: Path) -> str:

@@ -42,7 +42,8 @@ def predictions(study):
 
 class TestKills:
     @pytest.fixture(scope="class")
-    def uninterrupted(self, tmp_path_factory, make_study):
+    @classmethod
+    def uninterrupted(cls, tmp_path_factory, make_study):
         study = configure(make_study(tmp_path_factory.mktemp("calm")))
         study.run(TARGET)
         return predictions(study)

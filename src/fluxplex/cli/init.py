@@ -14,6 +14,9 @@ from fluxplex.workflow.location import workflow_folder
 
 
 include: workflow_folder() / "Snakefile"
+
+
+workflow.default_target = "all"
 """
 
 

@@ -11,9 +11,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fluxplex.tracking import Tracker, configured
+    from fluxplex.tracking import Tracker
+    from fluxplex.workflow.settings import mlflow_settings
 
-    tracker = Tracker(**configured(args.tracking_uri))
+    chosen = {"tracking_uri": args.tracking_uri} if args.tracking_uri else {}
+    tracker = Tracker(**mlflow_settings() | chosen)
     added = tracker.catch_up(Path("results"))
     if tracker.failed:
         raise InputError("the store could not be brought up to date")

@@ -11,9 +11,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fluxplex.tracking import ENVIRONMENT, Tracker, configured
+    from fluxplex.tracking import ENVIRONMENT, Tracker
+    from fluxplex.workflow.settings import mlflow_settings
 
-    tracker = Tracker(**configured())
+    tracker = Tracker(**mlflow_settings())
     tracker.catch_up(Path("results"))
     if tracker.tracking_uri.startswith("http"):
         print(f"config.yaml names a server, which has the runs: {tracker.tracking_uri}")

@@ -12,6 +12,7 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
 from fluxplex.errors import InputError
+from fluxplex.workflow.location import workflow_folder
 
 
 def check_config(config: dict[str, Any], schema_files: Iterable[Path]) -> None:
@@ -33,6 +34,18 @@ def check_config(config: dict[str, Any], schema_files: Iterable[Path]) -> None:
                 reduce(getitem, parents, config)[key] = json.loads(error.instance.lower())
     if problems := [_explain(error) for error in validator.iter_errors(config)]:
         raise InputError("the config is not valid:\n  " + "\n  ".join(sorted(problems)))
+
+
+def mlflow_settings() -> dict[str, str]:
+    """The `mlflow` section of the working folder's config.yaml, if it has one."""
+    file = Path("config.yaml")
+    try:
+        config = yaml.safe_load(file.read_bytes()) if file.exists() else None
+    except yaml.YAMLError as error:
+        raise InputError(f"{file}: {error}") from None
+    section = {"mlflow": (config or {}).get("mlflow", {})}
+    check_config(section, [workflow_folder() / "rules/config.schema.yaml"])
+    return section["mlflow"]
 
 
 def _explain(error: ValidationError) -> str:
