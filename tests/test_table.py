@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fluxplex.errors import InputError
+from fluxplex.io import delimited
 from fluxplex.io.table import read_table
 
 CLEAN = "site,temp,count\nZürich,12.5,1200\nNA,-3.25,15\n007,0.75,3\n"
@@ -31,6 +32,7 @@ SAVED = {
     "cr": CLEAN.replace("\n", "\r"),
     "title": "Readings of May\n\n" + CLEAN,
     "padded title": "Readings,,\nBy,me,\n,,\n" + CLEAN,
+    "remark": "# by A, B, C\n" + CLEAN,
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "units": CLEAN.replace("count\n", "count\n,°C,pieces\n"),
     "total": CLEAN + "Total,10,1218\n",
@@ -117,6 +119,7 @@ def test_headers(tmp_path, text, names):
         ("", "empty"),
         ("a,b\n", "no rows"),
         ("a,b\n1,2\n3,4\n5\n6,7\n", "line 4: expected 2 cells, found 1"),
+        ('a,b\n1,2\n3,"4\n5,6\n', "line 3: a quote is opened"),
         ('a,b\nx,"1,234"\ny,"2,500"\n', "line 2: the comma in '1,234'"),
     ],
 )
@@ -144,6 +147,13 @@ def test_numbers_survive_any_dialect(tmp_path_factory, rows, dialect):
     lines = [["a", "b", "c"], *([f"{x:.17e}".replace(".", mark) for x in row] for row in rows)]
     table = read(tmp_path_factory.mktemp("t"), "\n".join(map(delimiter.join, lines)))
     np.testing.assert_array_equal(np.transpose([table.numbers(x).values for x in "abc"]), rows)
+
+
+def test_lines_are_counted_across_blocks_and_cells_of_several_lines(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", 7)
+    table = read(tmp_path, "x,note\n" + '1,"two\nlines"\n' * 3 + "2,plain")
+    assert table.text("note").to_pylist() == ["two\nlines"] * 3 + ["plain"]
+    assert table.lines.tolist() == [2, 4, 6, 8]
 
 
 def test_a_tidy_file_does_not_import_pandas(tmp_path):

@@ -183,6 +183,7 @@ PROJECT = (
     ("name", "text", "options"),
     [
         ("n.txt", "# made by hand\nx a b\nx  b\tc\n\ny c a\n", {}),
+        ("n.txt", "Ties from A to B\n# to from layer\na b x\nb c x\nc a y\n", {}),
         ("n.txt", "a b x 1\nb c x 1\nc a y 1\n", {}),
         ("n.txt", "9 a b x\n8 b c x\n7 c a y\n", {"columns": "skip,source,target,layer"}),
         ("n.csv", "who,whom,how\na,b,x\nb,c,x\nc,a,y\n", {"columns": "source,target,layer"}),

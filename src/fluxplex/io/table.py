@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fluxplex.errors import InputError
-from fluxplex.io.delimited import HEADER_ROWS, Cells, HeaderTest, parse_text, read_delimited
+from fluxplex.io.delimited import Cells, read_cells, read_delimited
+from fluxplex.io.layout import HEADER_ROWS, HeaderTest, Layout
 from fluxplex.io.numbers import AmbiguousNumberError, Numbers, parse_numbers
 from fluxplex.io.text import reading, suffix_of
 
@@ -30,6 +31,8 @@ class Table:
         lines: (rows,) each row's line in the file, or its row in a sheet or Parquet file.
         has_header: If not, the columns are called ``column 1``, ``column 2`` and so on.
         notes: What was skipped or renamed, for the report to the user.
+        decimal_mark: The one that the first rows prove, if any.
+        start: The line of the header, or of the first row.
     """
 
     path: Path
@@ -101,9 +104,14 @@ def read_table(path: str | Path, is_header: HeaderTest | None = None) -> Table:
             cells = read_delimited(path, is_header)
     if not len(cells.lines):
         raise InputError(f"{path}: the table has no rows")
+    return _without_total(_named(path, cells))
+
+
+def _named(path: Path, cells: Cells) -> Table:
+    """Give each column a name of its own."""
+    layout = cells.layout
     columns: dict[str, pa.ChunkedArray] = {}
-    notes = list(cells.notes)
-    header = cells.header or [""] * len(cells.columns)
+    notes, header = list(layout.notes), layout.header or [""] * layout.width
     for place, (name, column) in enumerate(zip(header, cells.columns, strict=True), 1):
         if not name and column.type == pa.string() and not pc.max(column).as_py():
             continue
@@ -112,10 +120,8 @@ def read_table(path: str | Path, is_header: HeaderTest | None = None) -> Table:
             unique = f"{unique} ({place})"
             notes.append(f"column {place} repeats the name {name!r} and is called {unique!r}")
         columns[unique] = column
-    table = Table(
-        path, columns, cells.lines, bool(cells.header), notes, cells.decimal_mark, cells.start
-    )
-    return _without_total(table)
+    has_header = layout.header is not None
+    return Table(path, columns, cells.lines, has_header, notes, layout.decimal_mark, layout.start)
 
 
 def _without_total(table: Table) -> Table:
@@ -137,7 +143,7 @@ def _without_total(table: Table) -> Table:
 def _read_parquet(path: Path) -> Cells:
     import pyarrow.parquet
 
-    with path.open("rb") as file:
+    with pa.OSFile(str(path)) as file:
         table = pyarrow.parquet.ParquetFile(file).read()
     columns = []
     for column in table.columns:
@@ -147,7 +153,7 @@ def _read_parquet(path: Path) -> Cells:
             column = pc.utf8_trim_whitespace(column.cast(pa.string()))
         columns.append(column)
     header = [name.strip() for name in table.column_names]
-    return Cells(header, columns, np.arange(1, table.num_rows + 1), [])
+    return Cells(Layout(header, len(header)), columns, np.arange(1, table.num_rows + 1))
 
 
 def _read_spreadsheet(path: Path, is_header: HeaderTest | None) -> Cells:
@@ -163,9 +169,11 @@ def _read_spreadsheet(path: Path, is_header: HeaderTest | None) -> Cells:
     sheet, text = max(sheets, key=promise), io.StringIO()
     rows = (map(_as_typed, row) for row in sheet.to_python(skip_empty_area=False))
     csv.writer(text, lineterminator="\n").writerows(rows)
-    cells = parse_text(path, text.getvalue(), ",", is_header)
+    text.seek(0)
+    cells = read_cells(path, text, ",", is_header)
     if others := [other.name for other in sheets if other.height and other is not sheet]:
-        cells.notes.append(f"read the sheet {sheet.name!r}, and not {', '.join(map(repr, others))}")
+        note = f"read the sheet {sheet.name!r}, and not {', '.join(map(repr, others))}"
+        return cells._replace(layout=replace(cells.layout, notes=(*cells.layout.notes, note)))
     return cells
 
 

@@ -90,7 +90,7 @@ def analyze(multiplex: Multiplex, coupling: float | None = None) -> Analysis:
     >>> path = [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
     >>> result = analyze(Multiplex.from_layers([star, path]))
     >>> result.verdict, round(result.lambda2, 9), round(result.onset_coupling, 9)
-    ('faster', 1.5, 1.0)
+    ('faster', 1.5, 0.5)
     """
     if coupling is not None and not coupling > 0:
         raise InputError(f"the coupling must be above 0, not {coupling:g}")

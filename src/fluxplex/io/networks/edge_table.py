@@ -1,12 +1,12 @@
 """Read a table with an edge a row, with or without a header."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from fluxplex.errors import InputError
-from fluxplex.io.delimited import HeaderTest
 from fluxplex.io.networks import roles as roles_of
 from fluxplex.io.networks.companions import comune_files, read_labels
 from fluxplex.io.networks.listing import Labels, Listing, Weights, tidy
@@ -34,13 +34,14 @@ def read_edge_table(
         is_one_layer: Whether other files hold the other layers.
         conventions: What the columns hold in this format, for each number of columns.
     """
-    table, labels = _read(path, roles_of.is_header)
-    if not table.has_header and _starts_with_names(list(labels.values())):
+    labels = _Columns(table := read_table(path, roles_of.is_header))
+    if not table.has_header and _starts_with_names(labels):
         first = [column.at(0) for column in labels.values()]
-        table, labels = _read(path, lambda row: [tidy(cell) for cell in row if cell] == first)
+        table = read_table(path, lambda row: [tidy(cell) for cell in row if cell] == first)
+        labels = _Columns(table)
         table.notes.append(f"took {some(first)} for a header, not for an edge")
     if not (columns or table.has_header):
-        conventions = conventions or _conventions(path, list(labels.values()))
+        conventions = conventions or _conventions(path, labels)
         columns = next((known for known in conventions if len(known) == len(labels)), None)
     layer_column = layer_column and table.find(layer_column)
     try:
@@ -63,36 +64,48 @@ def read_edge_table(
     return listing
 
 
-def _read(path: Path, is_header: HeaderTest) -> tuple[Table, dict[str, Labels]]:
-    """The table, and its columns as names."""
-    table = read_table(path, is_header)
-    labels = {}
-    for name in table.columns:
-        cells = table.text(name).combine_chunks().dictionary_encode()
-        labels[name] = Labels(cells.dictionary.to_pylist(), to_numpy(cells.indices)).tidied()
-    return table, labels
+class _Columns(Mapping[str, Labels]):
+    """A table's columns as names, made on demand: a million distinct weights would be slow."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.made: dict[str, Labels] = {}
+
+    def __getitem__(self, name: str) -> Labels:
+        if name not in self.made:
+            cells = self.table.text(name).combine_chunks().dictionary_encode()
+            self.made[name] = Labels(cells.dictionary.to_pylist(), to_numpy(cells.indices)).tidied()
+        return self.made[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.table.columns)
+
+    def __len__(self) -> int:
+        return len(self.table.columns)
 
 
-def _starts_with_names(columns: list[Labels]) -> bool:
+def _starts_with_names(labels: _Columns) -> bool:
     """Whether the first row is a header in unknown words rather than an edge.
 
     It is if its words never come again, and either stand above numbers or name no layer.
     """
-    first = {column.at(0) for column in columns}
-    if len(columns[0].codes) < 3 or any(map(is_number, first)):
+    if len(labels.table) < 3 or any(is_number(column.at(0)) for column in labels.values()):
         return False
+    columns = list(labels.values())
+    first = {column.at(0) for column in columns}
     for column in columns:
         if np.isin(column.codes[1:], [i for i, x in enumerate(column.names) if x in first]).any():
             return False
     return len(columns) > 2 or all(is_number(column.at(1)) for column in columns)
 
 
-def _conventions(path: Path, columns: list[Labels]) -> Sequence[Sequence[str]]:
+def _conventions(path: Path, labels: _Columns) -> Sequence[Sequence[str]]:
     """The column orders that the file's name stands for."""
     if suffix_of(path) == ".ncol":
         return [("source", "target", "weight")]
     if comune_files(path) or "multiplex.edges" in path.name.lower():
         return [COMUNE, EXTENDED]
+    columns = list(islice(labels.values(), 3))
     if suffix_of(path) != ".edges" or not all(is_number(column.at(0)) for column in columns):
         return []
     # Other collections use the extension for "source target weight time".
