@@ -56,6 +56,15 @@ networks:
 
 # ---- Fluid communities in your own tables: results/fluid_{name}, results/comparison_{name}
 
+# `file` (CSV, TSV, Parquet, xlsx, npy) or `example`. Optional keys, as for `fluxplex cluster`
+# (docs/clustering.md): clusters (a number or auto), label, ignore, use, method, kernel, seed.
 tables:
   digits: {example: digits}
   multimodal: {example: multimodal}
+
+comparison:
+  repeats: 3     # of each scenario, which give the intervals
+  max_rows: 1000 # drawn anew for each repeat
+  scenarios: [clean, missing_8, missing_10, missing_15, missing_30, noise_30, noise_100,
+              noise_correlated, gross_10, in_range_10, dominant_60]
+  sets: {examples: [digits, multimodal]} # results/comparison_examples sums up these tables

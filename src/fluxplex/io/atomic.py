@@ -26,7 +26,7 @@ def staged(path: str | Path) -> Iterator[Path]:
             yield draft
             draft.replace(path)
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # these name no file
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) and not error.filename:
             raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
         raise
 
