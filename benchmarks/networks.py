@@ -1,7 +1,7 @@
 """Reading and analysing one network, and reading one table."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +23,14 @@ COUPLING = 1.0
 
 def rows(scratch: Path) -> Iterator[Row]:
     yield from start_up(scratch)
+    for kind, make_layer in (("random", random_layer), ("lattice", lattice_layer)):
+        yield large_network(scratch, kind, make_layer)
     if folder := reference_data():
         yield from public_networks(folder / "networks")
-    for kind in (random_layer, lattice_layer):
-        yield from large_network(scratch, kind)
+    for kind in ("random", "lattice"):
+        multiplex = read_multiplex(scratch / f"{kind}_100000.csv")
+        yield one_gap(f"{kind}, 100,000 x 3", multiplex, shift_invert=kind == "lattice")
+    yield edge_list(scratch / "random_100000.csv")
     yield table(scratch)
 
 
@@ -58,12 +62,12 @@ def public_networks(folder: Path) -> Iterator[Row]:
     arxiv = read_multiplex(file, columns=columns, nodes="largest")
     yield one_gap("arXiv, 7,848 x 8", arxiv, shift_invert=True)
     options = "--columns", columns, "--nodes", "largest", "--coupling", COUPLING
-    seconds, peak = run_command("fluxplex", "analyze", file, *options)
-    yield Row("analyze, w = 1", "CLI", "arXiv, 7,848 x 8", seconds, peak_mb=peak)
+    seconds, _ = run_command("fluxplex", "analyze", file, *options)
+    yield Row("analyze, w = 1", "CLI", "arXiv, 7,848 x 8", seconds)
 
 
-def large_network(scratch: Path, make_layer) -> Iterator[Row]:
-    timings, kind = [], make_layer.__name__.removesuffix("_layer")
+def large_network(scratch: Path, kind: str, make_layer: Callable[..., np.ndarray]) -> Row:
+    timings = []
     for nodes in (10_000, 100_000):
         rng, file = np.random.default_rng(7), scratch / f"{kind}_{nodes}.csv"
         edges = [np.insert(make_layer(nodes, rng), 0, layer, axis=1) for layer in range(3)]
@@ -72,11 +76,7 @@ def large_network(scratch: Path, make_layer) -> Iterator[Row]:
         timings.append(run_command("fluxplex", "analyze", file, "--coupling", COUPLING))
     (small, _), (seconds, peak) = timings
     case = f"{kind}, 100,000 x 3"
-    yield Row("analyze, w = 1", "CLI", case, seconds, peak_mb=peak, growth=seconds / small)
-    yield one_gap(case, read_multiplex(file), shift_invert=kind == "lattice")
-    if kind == "random":
-        seconds, peer = best_time(lambda: read_multiplex(file)), best_time(lambda: by_pandas(file))
-        yield Row("read_multiplex", "library", "1.5M edges", seconds, "pandas and SciPy", peer)
+    return Row("analyze, w = 1", "CLI", case, seconds, peak_mb=peak, growth=seconds / small)
 
 
 def random_layer(nodes: int, rng: np.random.Generator) -> np.ndarray:
@@ -113,6 +113,11 @@ def one_gap(case: str, multiplex: Multiplex, shift_invert: bool) -> Row:
     np.testing.assert_allclose(gaps, gaps[0], rtol=1e-6)
     name = "eigsh, shift-invert" if shift_invert else "eigsh, Lanczos"
     return Row("one λ2, w = 1", "library", case, seconds, name, peer)
+
+
+def edge_list(file: Path) -> Row:
+    seconds, peer = best_time(lambda: read_multiplex(file)), best_time(lambda: by_pandas(file))
+    return Row("read_multiplex", "library", "1.5M edges", seconds, "pandas and SciPy", peer)
 
 
 def by_pandas(file: Path) -> list[sparse.csr_array]:

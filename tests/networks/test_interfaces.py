@@ -1,6 +1,7 @@
 """The command line, the picture and the workflow."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -99,3 +100,12 @@ def test_the_workflow_agrees_with_the_command_and_tracks_side_files(cli, study):
     assert not study.stale("results/network_mine")
     labels.write_text("layerID layerLabel\n1 street\n2 rail\n")
     assert study.stale("results/network_mine") == {"analyze_network"}
+
+
+def test_the_manual_shows_what_happens(cli, monkeypatch):
+    page = (ROOT / "docs/networks.md").read_text(encoding="utf-8")
+    blocks = dict(re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+    monkeypatch.chdir(ROOT)
+    assert cli(blocks["sh"].split()[2], text=True) == blocks["text"]
+    assert all(f"`{field}`" in page for field in cli(EXAMPLE))
+    exec(blocks["python"], {})
