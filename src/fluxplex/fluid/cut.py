@@ -4,6 +4,7 @@ The relaxed cut alone splits a dominant class and misplaces the border between c
 So several partitions are proposed, and the one is kept that best suits both graph and points.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +14,21 @@ from fluxplex.errors import InputError
 from fluxplex.fluid import mixture
 from fluxplex.fluid.count import MAX_COMMUNITIES, count_communities
 from fluxplex.fluid.flow import Flow
-from fluxplex.fluid.partition import compact, join_parts, k_means, normalised_cut, spectral_parts
+from fluxplex.fluid.partition import (
+    compact,
+    flows_between,
+    join_parts,
+    leakage,
+    modularity_gain,
+    spectral_parts,
+)
 from fluxplex.fluid.selection import Selection
 from fluxplex.spectral.embedding import lowest_eigenpairs
 
-ADDED_DEGREE = 0.25  # the mean degree is 1
-CUT_WEIGHT = 0.3
-CUT_FLOOR = 0.003
-ENTROPY_WEIGHT = 0.5
+CUT_WEIGHT = 0.6
+CUT_FLOOR = 0.003  # cuts cleaner than this are all as good
+ENTROPY_WEIGHT = 0.3
+SIZE_WEIGHT = 0.75
 
 
 class Cut(NamedTuple):
@@ -40,18 +48,21 @@ def cut(
     """Cut into k communities, or into as many as the graph shows if k is None."""
     check_count(k, len(flow.nodes))
     wanted = 2 * k + 4 if k else MAX_COMMUNITIES + 4
-    values, vectors = lowest_eigenpairs(flow.affinity, wanted, ADDED_DEGREE)
+    values, vectors = lowest_eigenpairs(flow.affinity, wanted)
     if k is None:
         k = count_communities(flow, vectors, seed) if selection.structured else 1
     if k in (1, len(flow.nodes)):
         return Cut(by_size(np.arange(len(flow.nodes)) % k, flow.votes), values, vectors)
 
-    finer = [int(np.ceil(1.4 * k)), 2 * k + 4] if join else []
-    counts = sorted({min(count, len(values)) for count in [k, *finer]})
-    proposals = [join_parts(flow.affinity, spectral_parts(vectors, n, seed), k) for n in counts]
-    points = flow.points / (flow.points.std(axis=0) + 1e-9)
+    proposals = [spectral_parts(vectors, k, seed)]
+    if join:
+        for finer in (math.ceil(1.4 * k), 2 * k + 4):
+            parts = spectral_parts(vectors, min(finer, len(values)), seed)
+            proposals += [
+                join_parts(flow.affinity, parts, k, tie) for tie in (leakage, modularity_gain)
+            ]
+    points = mixture.coordinates(flow.points)
     if refine:
-        proposals.append(k_means(flow.points, k, seed))
         proposals += [compact(mixture.refine(points, labels)) for labels in proposals]
     best = max(proposals, key=lambda labels: (labels.max(), _merit(labels, flow.affinity, points)))
     return Cut(by_size(best, flow.votes), values, vectors)
@@ -80,11 +91,12 @@ def by_size(labels: np.ndarray, votes: sparse.csr_array) -> np.ndarray:
 
 
 def _merit(labels: np.ndarray, affinity: sparse.csr_array, points: np.ndarray) -> float:
-    """Likelihood, plus a reward for a clean cut, less a price for each halving of a community."""
-    entropy = special.entr(np.bincount(labels) / len(labels)).sum()
-    leak = normalised_cut(affinity, labels) + CUT_FLOOR
+    """Likelihood and a clean cut, less prices for halving a large class and for tiny parts."""
+    shares = np.bincount(labels) / len(labels)
+    leak = 1 - flows_between(affinity, labels).trace()
     return (
         mixture.log_likelihood(points, labels)
-        - CUT_WEIGHT * np.log(leak)
-        - ENTROPY_WEIGHT * entropy
+        - CUT_WEIGHT * np.log(leak + CUT_FLOOR)
+        - ENTROPY_WEIGHT * special.entr(shares).sum()
+        + SIZE_WEIGHT * np.log(shares).mean()
     )

@@ -24,7 +24,7 @@ def example_table(name: str) -> pd.DataFrame:
 def multimodal(rng: np.random.Generator) -> Labelled:
     """Six states seen by three sensors in different units, with gaps, spikes and dead channels."""
     classes = rng.choice(6, 900, p=[0.25, 0.2, 0.2, 0.15, 0.12, 0.08])
-    state = 1.6 * rng.normal(size=(6, 6))[classes] + rng.normal(size=(900, 6))
+    state = 2.8 * rng.normal(size=(6, 6))[classes] + rng.normal(size=(900, 6))
     bands = np.exp(-((np.linspace(0, 2, 24) - np.arange(3)[:, None]) ** 2))
     sensors = {
         "spectrum": 1000 + 80 * state[:, :3] @ bands + rng.normal(0, 15, (900, 24)),

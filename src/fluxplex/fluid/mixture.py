@@ -7,13 +7,20 @@ community of a few dozen rows in 20 directions fits itself perfectly and never l
 import numpy as np
 from scipy import special
 
-PRIOR_ROWS = 2  # the pooled covariance counts as this many rows for each direction
+PRIOR_ROWS = 4  # the pooled covariance counts as this many rows for each direction
 RIDGE = 0.01
 STEPS = 30
+DIRECTIONS = 20
+
+
+def coordinates(points: np.ndarray) -> np.ndarray:
+    """The graph's leading directions, at about unit variance; those with next to none stay so."""
+    leading = points[:, :DIRECTIONS]
+    return leading / (leading.std(axis=0) + 0.1)
 
 
 def refine(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The labels after expectation-maximisation from `labels`. `points` have unit variance."""
+    """The labels after expectation-maximisation from `labels`."""
     members = _one_hot(labels)
     for _ in range(STEPS):
         before, members = members, special.softmax(_log_densities(points, members), axis=0)

@@ -136,7 +136,7 @@ def _laplacian(weights: np.ndarray) -> np.ndarray:
 
 def _distances(first: Permeability, rows: slice, second: Permeability) -> np.ndarray:
     """‖K_ij: ⊙ (x_i − x_j)‖ from some rows to all of `second`; NaN if no feature is shared."""
-    s, t = first.trust[rows][:, first.weights > 0], second.trust[:, second.weights > 0]
+    s, t = first.trusted(rows), second.trusted(slice(None))
     x, y = s * first.values[rows], t * second.values
     squares = x**2 @ t.T - 2 * x @ y.T + s @ (y**2).T
     return np.where(s @ t.T > 0, np.sqrt(np.maximum(squares, 0)), np.nan)

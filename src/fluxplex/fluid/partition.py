@@ -1,11 +1,16 @@
 """Partitions of a weighted graph: making, joining and measuring them."""
 
 import warnings
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
+
+RESOLUTION = 0.15
+
+Tie = Callable[[np.ndarray], np.ndarray]
 
 
 def k_means(points: np.ndarray, k: int, seed: int, starts: int = 3) -> np.ndarray:
@@ -25,9 +30,10 @@ def compact(labels: np.ndarray) -> np.ndarray:
 
 
 def flows_between(affinity: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
-    """(k, k): the weight between each two parts. A row adds up to that part's volume."""
+    """(k, k): the share of all flow between each two parts. A row adds up to a part's volume."""
     members = np.eye(labels.max() + 1)[labels]
-    return members.T @ (affinity @ members)
+    flows = members.T @ (affinity @ members)
+    return flows / flows.sum()
 
 
 def normalised_cut(affinity: sparse.csr_array, labels: np.ndarray) -> float:
@@ -36,15 +42,25 @@ def normalised_cut(affinity: sparse.csr_array, labels: np.ndarray) -> float:
     return float(1 - np.mean(flows.diagonal() / flows.sum(axis=1)))
 
 
-def join_parts(affinity: sparse.csr_array, labels: np.ndarray, k: int) -> np.ndarray:
-    """Join the two parts with the most flow, for the smaller one's volume, until k are left."""
+def leakage(flows: np.ndarray) -> np.ndarray:
+    """A tie between parts: their flow, over the smaller one's volume. It follows any shape."""
+    volumes = flows.sum(axis=1)
+    return (flows + 1e-12) / np.minimum.outer(volumes, volumes)
+
+
+def modularity_gain(flows: np.ndarray) -> np.ndarray:
+    """A tie between parts: their flow, less a little for their size. It joins fragments first."""
+    volumes = flows.sum(axis=1)
+    return flows - RESOLUTION * np.outer(volumes, volumes)
+
+
+def join_parts(affinity: sparse.csr_array, labels: np.ndarray, k: int, tie: Tie) -> np.ndarray:
+    """Join the two parts with the strongest tie, until k are left."""
     flows, owner = flows_between(affinity, labels), np.arange(labels.max() + 1)
     while owner.max() >= k:
         members = np.eye(owner.max() + 1)[owner]
-        between = members.T @ flows @ members
-        volumes = between.sum(axis=1)
-        ties = (between + 1e-9) / np.minimum.outer(volumes, volumes)
-        np.fill_diagonal(ties, -1)
+        ties = tie(members.T @ flows @ members)
+        np.fill_diagonal(ties, -np.inf)
         first, second = np.unravel_index(ties.argmax(), ties.shape)
         owner = compact(np.where(owner == second, first, owner))
     return owner[labels]

@@ -8,6 +8,7 @@ round of checking learns from the table as the round before repaired it.
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from fluxplex.fluid.neighbours import links, nearest_on_trusted
 from fluxplex.fluid.rows import map_rows, readings, sample_rows
@@ -15,9 +16,9 @@ from fluxplex.fluid.selection import EXTREME, Selection, standardise, tails
 
 REFERENCE_ROWS = 1500
 ROUNDS = 3
-NEIGHBOURS = 20
+NEIGHBOURS = 40
 FREEDOM = 6  # of the Student's t that a sound cell's error follows
-RIDGE = 0.03
+RIDGE = 0.02
 SOLVER_STEPS = 8
 
 
@@ -39,15 +40,19 @@ class Permeability(NamedTuple):
     checks: list[Check]
     units: np.ndarray  # (m,) multiplies standardised cells into `values`
 
+    def trusted(self, rows: np.ndarray | slice) -> np.ndarray:
+        """(rows, m) float32: 1 where `values` holds the reading itself, 0 where it is refilled."""
+        return (self.trust[rows][:, self.weights > 0] > 0.5).astype("f4")
+
 
 def permeate(
     cells: np.ndarray, selection: Selection, seed: int, doubt: bool = True
 ) -> Permeability:
-    """Learn the checks on a sample, and put all rows through them. `doubt=False` only fills gaps."""
+    """Learn the checks on a sample, and put all rows through them. `doubt=False` finds no fault."""
     z = _standardised(cells[sample_rows(len(cells), REFERENCE_ROWS, seed)], selection)
     pinned = _corroborated(z, selection) if doubt else ~np.isnan(z)
     trusted = pinned | (abs(z) < EXTREME)
-    filled, checks = np.where(trusted, z, 0), []
+    filled, checks = _first_guess(z, trusted, selection), []
     for _ in range(ROUNDS):
         check = _learn_check(z, trusted, filled, selection, first=not checks)
         checks.append(check if doubt else check._replace(fault_density=0 * check.fault_density))
@@ -56,7 +61,7 @@ def permeate(
     low, high = np.quantile(filled, [0.001, 0.999], axis=0)
     spread = np.maximum(filled.std(axis=0), (high - low) / 6)  # a rare value must not dominate
     spread = np.maximum(spread, 0.2 * np.nan_to_num(z).std(axis=0) + 1e-6)
-    units = (np.sqrt(_kept_weights(selection)) / spread).astype("f4")
+    units = (np.sqrt(selection.kept_weights) / spread).astype("f4")
     return permeate_new(cells, selection, Permeability(z, z, selection.weights, checks, units))
 
 
@@ -78,10 +83,6 @@ def permeate_new(cells: np.ndarray, selection: Selection, fitted: Permeability) 
     return fitted._replace(values=values, trust=trust)
 
 
-def _kept_weights(selection: Selection) -> np.ndarray:
-    return selection.weights[selection.weights > 0].astype("f4")
-
-
 def _standardised(cells: np.ndarray, selection: Selection) -> np.ndarray:
     return standardise(readings(cells[:, selection.weights > 0]), selection.centre, selection.scale)
 
@@ -93,14 +94,21 @@ def _corroborated(z: np.ndarray, selection: Selection) -> np.ndarray:
     return backed.reshape(len(z), 2, -1).any(axis=1)
 
 
-def _local_mean(
+def _first_guess(z: np.ndarray, trusted: np.ndarray, selection: Selection) -> np.ndarray:
+    """Zero for doubtful cells, but for extremes that a quarter of the row's neighbours share."""
+    extreme = tails(z)
+    shared = extreme * (_averaging(np.where(trusted, z, 0), z, trusted, selection) @ extreme)
+    return np.where(trusted | (shared.reshape(len(z), 2, -1).max(axis=1) > 0.24), z, 0)
+
+
+def _averaging(
     reference: np.ndarray, z: np.ndarray, trusted: np.ndarray, selection: Selection
-) -> np.ndarray:
-    """The mean of the nearest reference rows but the first, which may be the row itself."""
+) -> sparse.csr_array:
+    """Takes the mean of the nearest reference rows but the first, which may be the row itself."""
     count = min(NEIGHBOURS, max(1, len(reference) // 5))
-    permeable = trusted * _kept_weights(selection)
+    permeable = trusted * selection.kept_weights
     found = nearest_on_trusted(np.nan_to_num(z), permeable, reference, count + 1)[:, 1:]
-    return links(found, np.full(found.shape, 1 / count, "f4"), len(reference)) @ reference
+    return links(found, np.full(found.shape, 1 / count, "f4"), len(reference))
 
 
 def _complete(offsets: np.ndarray, known: np.ndarray, precision: np.ndarray) -> np.ndarray:
@@ -143,7 +151,7 @@ def _apply(
     check: Check, z: np.ndarray, trusted: np.ndarray, pinned: np.ndarray, selection: Selection
 ) -> tuple[np.ndarray, np.ndarray]:
     """One round: the refilled rows, and each cell's trust."""
-    mean = _local_mean(check.reference, z, trusted, selection)
+    mean = _averaging(check.reference, z, trusted, selection) @ check.reference
     sound = _soundness(_errors(z - mean, trusted, check.precision), check.tolerance)
     trust = np.maximum(sound / (sound + check.fault_density + 1e-30), pinned)
     trusted = trust > 0.5
@@ -153,7 +161,7 @@ def _apply(
 def _learn_check(
     z: np.ndarray, trusted: np.ndarray, filled: np.ndarray, selection: Selection, first: bool
 ) -> Check:
-    mean = _local_mean(filled, z, trusted, selection)
+    mean = _averaging(filled, z, trusted, selection) @ filled
     offsets = ((filled - mean) * (trusted if first else 1)).astype(float)
     scatter = offsets.T @ offsets / len(z)
     variance, rounding = scatter.diagonal(), selection.step**2 / 12

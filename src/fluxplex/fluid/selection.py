@@ -24,8 +24,12 @@ class Selection(NamedTuple):
     partners: np.ndarray  # (2m, 2m) the high and low tails that rows reach together
     structured: bool  # whether anything tells the table from noise
 
+    @property
+    def kept_weights(self) -> np.ndarray:
+        return self.weights[self.weights > 0].astype("f4")
 
-def select(cells: np.ndarray, seed: int) -> Selection:
+
+def select(cells: np.ndarray, seed: int, weigh: bool = True) -> Selection:
     """Weigh each feature by its dependence on others; one that has two modes needs no other."""
     limit = max(2000, SAMPLE_CELLS // cells.shape[1])
     sample = readings(cells[sample_rows(len(cells), limit, seed)])
@@ -35,7 +39,7 @@ def select(cells: np.ndarray, seed: int) -> Selection:
     z = standardise(sample, centre, scale)
     step = np.array([_step(column) for column in sample.T]) / scale
     partners = _shared_tails(z)
-    found, structured = _weigh(z, step, partners, seed)
+    found, structured = _weigh(z, step, partners, seed) if weigh else (np.ones(len(step)), True)
     weights = np.zeros(cells.shape[1])
     weights[varying] = found / found.max()
     kept = found > 0
@@ -64,6 +68,12 @@ def tails(z: np.ndarray) -> np.ndarray:
 def dither(z: np.ndarray, step: np.ndarray, seed: int) -> np.ndarray:
     """Spread each level over the interval that it stands for, so that ties form no cliques."""
     return z + (step * np.random.default_rng(seed).uniform(-0.5, 0.5, z.shape)).astype(z.dtype)
+
+
+def valleys(counts: np.ndarray, depth: float, errors: float) -> np.ndarray:
+    """The bins under `depth` times the peaks on both sides, by that many standard errors."""
+    peak = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    return (counts < depth * peak) & (peak - counts > errors * np.sqrt(peak + counts))
 
 
 def _centre_and_scale(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -114,20 +124,19 @@ def _weigh(
     noise = np.array([s > 1 and _is_gaussian(smooth[:, groups == g]) for g, s in enumerate(sizes)])
     if not (split | (~noise & (sizes > 1))[groups]).any():
         return np.ones(n), False
-    dependent = (p_values.min(axis=1) < 0.05 / n) & ~noise[groups]
+    dependent = (p_values.min(axis=1) < 0.02 / n) & ~noise[groups]
     weights = np.maximum(strength, 0.01) * dependent
-    return np.where(split, weights.max() or 1, weights), True
+    ample = np.quantile(weights[dependent], 0.75) if dependent.any() else 1
+    return np.maximum(weights, ample * split), True
 
 
 def _has_valley(column: np.ndarray, least_share: float) -> bool:
-    """Whether the histogram surely falls to under half between two peaks with that share each."""
+    """Whether the column has two modes, each with at least that share of its cells."""
     column = column[~np.isnan(column)]
     for reach in (np.quantile(column, [0.05, 0.95]), np.quantile(column, [0, 1])):
         counts = np.histogram(column, 12, tuple(reach))[0]
-        peak = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
         below = np.cumsum(counts) / max(counts.sum(), 1)
-        deep = (peak - counts > 3 * np.sqrt(peak + counts)) & (counts < peak / 4)
-        if (deep & (np.minimum(below, 1 - below) >= least_share)).any():
+        if (valleys(counts, 0.25, 3) & (np.minimum(below, 1 - below) >= least_share)).any():
             return True
     return False
 

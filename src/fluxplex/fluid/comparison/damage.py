@@ -6,26 +6,32 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fluxplex.fluid.rows import readings
+
 
 class Trial(NamedTuple):
-    """One input for every method. Added noise columns come after the `n_real` first."""
+    """One input for every method. Added noise columns come after those of `undamaged`."""
 
     cells: np.ndarray
     classes: np.ndarray
-    n_real: int
+    undamaged: np.ndarray
+
+    @property
+    def k(self) -> int:
+        return len(set(self.classes))
 
 
 def make_trial(
     cells: np.ndarray, classes: np.ndarray, scenario: str, repeat: int, max_rows: int
 ) -> Trial:
-    """Draw at most `max_rows` rows and damage them. A repeat draws the same rows in each scenario."""
+    """Draw at most `max_rows` rows and damage them. Scenarios of one repeat share their rows."""
     rng = np.random.default_rng(repeat)
     if scenario == "dominant_60":
         rows = _rows_with_dominant_class(classes, 0.6, max_rows, rng)
     else:
         rows = rng.permutation(len(cells))[:max_rows]
-    damaged = SCENARIOS[scenario](cells[rows].astype(float), rng)
-    return Trial(damaged, classes[rows], cells.shape[1])
+    undamaged = readings(cells[rows])
+    return Trial(SCENARIOS[scenario](undamaged, rng), classes[rows], undamaged)
 
 
 def _rows_with_dominant_class(

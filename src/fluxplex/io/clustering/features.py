@@ -117,7 +117,7 @@ def _read_array(path: Path) -> tuple[Table, list[int] | None]:
     )
     word, image_shape = ("band", list(array.shape[:2])) if array.ndim == 3 else ("column", None)
     columns = {f"{word} {i}": pa.chunked_array([column]) for i, column in enumerate(cells, 1)}
-    return Table(path, columns, np.arange(1, cells.shape[1] + 1), False, [], None), image_shape
+    return Table(path, columns, np.arange(1, cells.shape[1] + 1), False, [], None, 1), image_shape
 
 
 def _why_not_numeric(table: Table, name: str, values: np.ndarray) -> str:

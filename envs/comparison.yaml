@@ -1,0 +1,19 @@
+# The comparison with other clustering methods.
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - charset-normalizer>=3.3
+  - clevercsv>=0.8
+  - filelock>=3.15
+  - matplotlib-base>=3.9,<4
+  - mlflow=3.10.1
+  - numpy>=2.0,<3
+  - pandas>=2.2,<3
+  - pyarrow>=20,<24
+  - python-calamine>=0.3
+  - python-igraph>=1.0,<2
+  - scikit-learn>=1.6,<2
+  - scipy>=1.14,<2
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - umap-learn>=0.5.7

@@ -1,0 +1,135 @@
+import json
+from pathlib import Path
+
+import igraph
+import numpy as np
+import pandas as pd
+import pytest
+
+from fluxplex import FluidClustering, InputError
+from fluxplex.cli import main
+from fluxplex.fluid.methods import ROBUST
+from fluxplex.io.clustering.comparison import read_records
+from fluxplex.io.clustering.features import read_features
+from fluxplex.io.clustering.stages import open_features, open_stage
+
+FIXTURES = Path(__file__).parents[1] / "fixtures/clustering"
+
+
+def cluster(table, out, *options):
+    return main(["cluster", str(table), "--out", str(out), *options])
+
+
+def test_the_results_of_a_table_with_names_that_must_stay_text(sensor_table, tmp_path, capsys):
+    words = ["=SUM(A1)", "$x_1$", "../up", "a b;c", "-5", 'a "b", c']
+    table = sensor_table.rename(columns={"s0": "$x_1$ \\frac", "s1": "=1+1"})
+    table.assign(id=range(240), note=words * 40, community="old", flat=3).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    out = tmp_path / "out"
+    assert cluster(tmp_path / "t.csv", out, "--label", "KIND") == 0
+
+    said = capsys.readouterr().out
+    for part in (
+        "240 rows and 13 features",
+        "'note' is not a feature",
+        "constant: flat",
+        "ARI 1.000",
+    ):
+        assert part in said
+    found = pd.read_csv(out / "communities.csv")
+    assert list(found) == ["community", "kind", "id", "note", "community (input)"]
+    labels = FluidClustering().fit_predict(sensor_table.drop(columns="kind"))
+    assert found.community.tolist() == labels.tolist()
+    assert found.note[:6].tolist() == ["'=SUM(A1)", *words[1:]]
+    assert pd.read_csv(out / "features.csv").feature[1] == "'=1+1"
+    metrics = json.loads((out / "metrics.json").read_text())
+    assert metrics["community_sizes"] == [110, 80, 50]
+    assert metrics["mNMI_weighted_embeddedness"] == pytest.approx(1)
+    graph = igraph.read(out / "graph.graphml")
+    assert graph.vs["community"] == labels[np.array(graph.vs["row"], int)].tolist()
+    assert sum(graph.es["weight"]) == pytest.approx(120)
+    assert (out / "communities.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_image_gives_a_map_and_a_rerun_replaces_only_its_own_files(sensors, tmp_path):
+    cells, classes = sensors
+    np.save(image := tmp_path / "scene.npy", cells.reshape(8, 30, 12).astype("f4"))
+    np.save(table := tmp_path / "table.npy", cells[::4])
+    assert cluster(image, tmp_path) == 0
+    assert np.load(tmp_path / "map.npy").tolist() == classes.reshape(8, 30).tolist()
+    assert cluster(table, tmp_path, "--method", "paper", "--clusters", "2") == 0
+    assert pd.read_csv(tmp_path / "communities.csv").community.nunique() == 2
+    assert sorted(path.name for path in tmp_path.glob("*.npy")) == ["scene.npy", "table.npy"]
+
+
+def test_bad_input_names_its_cause_and_leaves_nothing(sensor_table, tmp_path, capsys):
+    sensor_table.to_csv(table := tmp_path / "features.csv", index=False)
+    np.save(objects := tmp_path / "objects.npy", np.array([[{}]]))
+    np.save(line := tmp_path / "line.npy", np.arange(5))
+    (words := tmp_path / "words.csv").write_text("a,b\nx,y\nz,w\n")
+    for file, out, options, message in [
+        (table, "out", ["--clusters", "241"], "features.csv: 241 communities"),
+        (table, "out", ["--label", "sort"], "no column is called 'sort'"),
+        (table, ".", [], "would be overwritten"),
+        (objects, "out", [], "objects.npy"),
+        (line, "out", [], "rows x features"),
+        (words, "out", [], "no column is a numeric feature"),
+    ]:
+        assert cluster(file, tmp_path / out, *options) == 2
+        assert message in capsys.readouterr().err
+    assert len(list(tmp_path.iterdir())) == 4
+
+
+SAVED = {
+    "t.tsv": lambda t, p: t.to_csv(p, sep="\t", index=False, na_rep="NA"),
+    "t.csv": lambda t, p: t.to_csv(
+        p, sep=";", decimal=",", encoding="utf-8-sig", lineterminator="\r\n"
+    ),
+    "title.csv": lambda t, p: p.write_text(
+        "Trees, May\n\n" + t.to_csv(index=False).replace("\n", "\n\n")
+    ),
+    "t.parquet": lambda t, p: t.to_parquet(p, index=True),
+    "t.xlsx": lambda t, p: t.to_excel(p, startrow=2),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_files_as_people_save_them(sensor_table, tmp_path, name):
+    SAVED[name](sensor_table, tmp_path / name)
+    features = read_features(tmp_path / name, label="kind")
+    np.testing.assert_array_equal(features.cells, sensor_table.drop(columns="kind"))
+    assert np.bincount(features.classes()).tolist() == [110, 80, 50]
+
+
+def test_ids_clocks_and_classes_do_not_steer_and_a_stray_word_drops_nothing(tmp_path):
+    rng = np.random.default_rng(0)
+    suspects = {
+        "n": rng.permutation(60) + 1,
+        "serial": np.cumsum(rng.integers(1, 9, 60)),
+        "t": np.arange(60) * 0.25,
+        "PatientID": rng.integers(5, size=60),
+        "unix time": np.sort(rng.integers(20, size=60)),
+        "Class": rng.integers(3, size=60),
+    }
+    genuine = {"acid": rng.integers(9, size=60), "sorted": np.sort(rng.random(60))}
+    table = pd.DataFrame(suspects | genuine | {"level": ["broken", "inf", *rng.random(58)]})
+    table.to_csv(path := tmp_path / "t.csv", index=False)
+    features = read_features(path)
+    assert features.names == [*genuine, "level"]
+    assert list(features.carried) == list(suspects)
+    assert f"'broken' ({path}, line 2)" in features.notes[-2]
+    assert "infinite" in features.notes[-1]
+    assert read_features(path, ignore=["acid"], use=["t"]).names == ["t", "sorted", "level"]
+
+
+def test_the_stored_formats_still_open():
+    features = open_features(FIXTURES / "features")
+    stages = [open_stage(FIXTURES / name) for name in ("selection", "permeability", "flow")]
+    assert features.names == ["a", "b"]
+    again = ROBUST.permeate_new(features.cells, *stages[:2])
+    np.testing.assert_allclose(again.values, stages[1].values, atol=1e-4)
+    assert ROBUST.cut(stages[2], stages[0], 2, 0).labels.tolist() == features.classes().tolist()
+    assert read_records([FIXTURES / "records.json"]).method.tolist() == ["k-means"]
+    with pytest.raises(InputError, match="not a fluxplex clustering stage"):
+        open_stage(FIXTURES / "features")
