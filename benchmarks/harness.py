@@ -11,6 +11,14 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 
+# A child's peak memory starts at its parent's, so commands are started from a small one.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 @dataclass
 class Row:
@@ -38,17 +46,10 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
 
 def run_command(*command: object, cwd: Path | None = None) -> tuple[float, float]:
     """Run a program of this environment: its seconds, and the peak MB of its largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [BIN / str(command[0]), *map(str, command[1:])],
-        cwd=cwd,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    program = [BIN / str(command[0]), *map(str, command[1:])]
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *program]
+    seconds, kilobytes = subprocess.check_output(launcher, cwd=cwd).split()
+    return float(seconds), int(kilobytes) / 1024
 
 
 def reference_data() -> Path | None:

@@ -3,7 +3,6 @@ channels: [conda-forge]
 dependencies:
   - python=3.11
   - charset-normalizer>=3.3
-  - clevercsv>=0.8
   - filelock>=3.15
   - matplotlib-base>=3.9,<4
   - mlflow=3.10.1
@@ -13,3 +12,5 @@ dependencies:
   - python-calamine>=0.3
   - python-igraph>=1.0,<2
   - scipy>=1.14,<2
+  - pip
+  - pip: [clevercsv>=0.8]

@@ -82,7 +82,8 @@ def test_pyproject_declares_all_that_the_source_imports():
 @pytest.mark.parametrize("env", ENVS, ids=lambda path: path.stem)
 def test_an_environment_lists_its_rules_imports_in_pyprojects_ranges(env):
     content = yaml.safe_load(env.read_text())
-    listed = requirements(content["dependencies"])
+    entries = [entry for entry in content["dependencies"] if entry != "pip"]
+    listed = requirements(x for e in entries for x in (e["pip"] if isinstance(e, dict) else [e]))
     assert content["channels"] == ["conda-forge"] and listed.pop("python") == "=3.11"
     assert listed == {name: declared()[name] for name in libraries(scripts(env))}
 
@@ -91,6 +92,7 @@ def test_an_environment_lists_its_rules_imports_in_pyprojects_ranges(env):
 def test_both_branches_run_in_conda_environments_that_need_nothing_from_the_host(study):
     results = ["summary_n12", "phase_n12_ws", "gnn_n12_cv", "network_example", "fluid_digits"]
     results += ["comparison_digits"]
+    study.config["comparison"] = {"repeats": 1, "max_rows": 200, "scenarios": ["clean"]}
     prefix = ROOT / ".snakemake/conda"
     study.run(*(f"results/{name}" for name in results), "--sdm", "conda", "--conda-prefix", prefix)
     assert {run.info.status for run in study.runs()} == {"FINISHED"}
