@@ -7,7 +7,7 @@ import torch
 
 import fluxplex
 from fluxplex.io.history import read_history
-from fluxplex.learn.models import Architecture
+from fluxplex.learn.models import Architecture, build
 from fluxplex.learn.schedule import Schedule, folds
 
 QUICK = {"architecture": "fcnn", "epochs": 2, "batch_size": 30, "accelerator": "cpu"}
@@ -28,6 +28,16 @@ def test_the_gnn_learns_and_carries_over_to_other_sizes(tmp_path):
     for n in (16, 30):
         adjacency, gaps = data(1000, seed=1, n=n)
         assert np.mean((model.probability(adjacency) > 0.5) == fluxplex.superdiffusive(gaps)) > 0.96
+
+
+def test_calibration_recovers_a_known_confidence():
+    gnn = build({"architecture": "gnn", "n_nodes": 16, "n_layers": 2, "seed": 0})
+    adjacency = torch.tensor(fluxplex.sample_multiplexes(16, np.full((4000, 2), 0.5), 0)).float()
+    with torch.no_grad():
+        wanted = gnn(adjacency) / 4
+        labels = torch.bernoulli(wanted.sigmoid(), generator=torch.Generator().manual_seed(0))
+        gnn.calibrate(iter([(adjacency, labels)]))
+        torch.testing.assert_close(gnn(adjacency), wanted, rtol=0.15, atol=1e-3)
 
 
 def test_folds_are_stratified_and_unseen():

@@ -74,16 +74,19 @@ class Journal(pl.Callback):
         log.info("%s", row)
         self._report(trainer, row)
 
-    def on_fit_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        if not trainer.is_global_zero:
-            return
-        write_history(self.folder, self.history)
-        # The model comes last: its presence says that the training is complete.
-        save_model(self.folder / MODEL_FILE, self.best, cast(Classifier, pl_module).settings)
-        (self.folder / CHECKPOINT_FILE).unlink()
-
     def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         self.bar.close()
+
+    def on_fit_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        """Also reached by a run that resumes from the last round, and so trains no more."""
+        if not trainer.is_global_zero:
+            return
+        module = cast(Classifier, pl_module).to(trainer.strategy.root_device)
+        weights = module.calibrated(self.best)
+        write_history(self.folder, self.history)
+        # The model comes last: its presence says that the training is complete.
+        save_model(self.folder / MODEL_FILE, weights, module.settings)
+        (self.folder / CHECKPOINT_FILE).unlink()
 
     def _report(self, trainer: pl.Trainer, row: Mapping[str, float]) -> None:
         if self.report and trainer.is_global_zero:

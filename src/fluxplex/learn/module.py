@@ -16,6 +16,8 @@ from fluxplex.learn.schedule import Rows, Schedule
 from fluxplex.multiplex.packing import batches
 from fluxplex.multiplex.samples import Samples
 
+MAX_CALIBRATION = 50_000  # samples
+
 Batch = tuple[Tensor, Tensor, Tensor]  # packed multiplexes, labels, gaps
 
 
@@ -87,6 +89,18 @@ class Classifier(pl.LightningModule):
             "validation_accuracy": correct / count,
             "validation_samples": round(count),
         }
+
+    @torch.no_grad()
+    def calibrated(self, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """`weights` after the architecture's calibration, if it has one."""
+        self.model.eval().load_state_dict(weights)
+        rows, n_nodes = self.schedule.training[:MAX_CALIBRATION], self.samples.n_nodes
+        stream = (self.batch(rows[part]) for part in batches(len(rows), 1, self.limit))
+        self.model.calibrate(
+            (unpack_on_device(packed.to(self.device), n_nodes), labels.to(self.device))
+            for packed, labels, _ in stream
+        )
+        return self.model.state_dict()
 
     def batch(self, rows: Rows) -> Batch:
         labels, gaps = self.samples.labels[rows], self.samples.gaps[rows]

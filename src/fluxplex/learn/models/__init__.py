@@ -3,7 +3,7 @@
 Each file defines `Model(n_nodes, n_layers, **options)`, a subclass of `Architecture`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -25,6 +25,9 @@ class Architecture(nn.Module):
         """The mean loss, and the logits. `labels` is (samples,), `gaps` (samples, layers + 1)."""
         logits = self(adjacency).float()
         return binary_cross_entropy_with_logits(logits, labels), logits
+
+    def calibrate(self, batches: Iterator[tuple[Tensor, Tensor]]) -> None:
+        """A last look at the training set's adjacency and labels, once the weights are chosen."""
 
     def batch_limit(self, n_nodes: int, n_layers: int) -> int:
         """The most samples to pass through at once, which bounds memory at any N."""

@@ -6,9 +6,11 @@ in a fixed number of rounds of message passing. Degrees and messages are measure
 graph's own spread, so what it learns at one N holds at others.
 """
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, silu, smooth_l1_loss
+from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid, silu, smooth_l1_loss
 
 from fluxplex.learn.models import Architecture
 
@@ -34,6 +36,17 @@ class Model(Architecture):
         logits, estimates = self._estimate(adjacency)
         calibration = binary_cross_entropy_with_logits(logits, labels)
         return smooth_l1_loss(estimates, gaps, beta=0.02) + 0.1 * calibration, logits
+
+    def calibrate(self, batches: Iterator[tuple[Tensor, Tensor]]) -> None:
+        """Rescale the confidence, which lags as the last steps of training sharpen the estimates.
+
+        The validation set has too few close calls for this, and the network is too small to
+        overfit the training set.
+        """
+        signed = torch.cat([self(adjacency) * (2 * labels - 1) for adjacency, labels in batches])
+        shifts = torch.linspace(-2, 2, 81, device=signed.device)
+        likelihood = logsigmoid(shifts.exp()[:, None] * signed).sum(1)
+        self.get_parameter("readout.2.bias")[1] += shifts[likelihood.argmax()]
 
     def _estimate(self, adjacency: Tensor) -> tuple[Tensor, Tensor]:
         """The logits (samples,) and the estimated gaps (samples, layers + 1)."""
