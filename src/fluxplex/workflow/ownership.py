@@ -1,7 +1,7 @@
 """One run to a folder. A run that is killed frees it, and its surviving jobs give way."""
 
 import os
-import uuid
+import time
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -24,11 +24,15 @@ def claim_folder() -> None:
             f"another run is working in {Path.cwd()}; wait for it to end, or stop it"
         ) from None
     _held.append(lock)
-    os.environ[_VARIABLE] = uuid.uuid4().hex
+    os.environ[_VARIABLE] = str(time.time_ns())
     with staged(_OWNER) as draft:
         draft.write_text(os.environ[_VARIABLE])
 
 
 def superseded() -> bool:
     """Whether a newer run has taken the folder from the one that started this process."""
-    return _VARIABLE in os.environ and _OWNER.read_text() != os.environ[_VARIABLE]
+    # Newer, not merely different: a cluster's node may see the file late, or briefly not at all.
+    try:
+        return int(_OWNER.read_text()) > int(os.environ[_VARIABLE])
+    except (OSError, KeyError):
+        return False
