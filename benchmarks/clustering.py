@@ -1,20 +1,34 @@
-"""Fluid clustering: a small table, 100,000 rows beside its peers, and the paper's whole scene.
+"""Fluid clustering: a small table, a large one beside its peers, and the paper's whole scene.
 
-`python -m benchmarks clustering` leaves out the scene and UMAP, which take minutes; set
-FLUXPLEX_FULL_SCALE=1 to have them.
+FLUXPLEX_FULL_SCALE=1 raises the large table from 30,000 to 100,000 rows, and adds UMAP and the
+scene, which take about ten minutes. `python -m benchmarks.clustering` measures what it costs in ARI
+that only a sample of a large table's rows become nodes.
 """
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans, SpectralClustering
+from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
-from benchmarks.harness import reference_data
+from benchmarks.harness import ROOT, Row, best_time, reference_data, run_command
 from fluxplex import FluidClustering
 from fluxplex.fluid.comparison.peers import umap_layout
+from fluxplex.fluid.examples import example_table
+from fluxplex.fluid.flow import flow
+from fluxplex.fluid.methods import ROBUST
 
 SCENE = (349, 1905, 151)
 FEATURE = "clustering"
+LIBRARY = """import sys, numpy, fluxplex
+fluxplex.FluidClustering().fit(numpy.load(sys.argv[1]).reshape(-1, 151))"""
 
 
 def blended(n_rows: int, missing: float = 0) -> tuple[np.ndarray, np.ndarray]:
@@ -48,3 +62,77 @@ def umap_k_means(cells: np.ndarray, k: int) -> np.ndarray:
     return KMeans(k, random_state=0).fit_predict(
         umap_layout(scale(cells), None)
     )  # no seed: parallel
+
+
+def beside(cells: np.ndarray, classes: np.ndarray, peers: dict) -> Iterator[Row]:
+    """Each method once, given the number of classes."""
+
+    def measured(method) -> tuple[float, str]:
+        start = time.perf_counter()
+        labels = method(cells, len(set(classes)))
+        return time.perf_counter() - start, f"ARI {adjusted_rand_score(classes, labels):.3f}"
+
+    seconds, score = measured(fluid)
+    case = f"{len(cells):,} x {cells.shape[1]}, {score}"
+    for name, peer in peers.items():
+        peer_seconds, peer_score = measured(peer)
+        yield Row(FEATURE, "library", case, seconds, f"{name}, {peer_score}", peer_seconds)
+
+
+def through_files(file: Path, case: str) -> Iterator[Row]:
+    """Reading, automatic k, figures and all, through the CLI and through the workflow."""
+    seconds, peak = run_command("fluxplex", "cluster", file, "--out", file.with_suffix(""))
+    yield Row(FEATURE, "CLI", case, seconds, peak_mb=peak)
+    config = {"tables": {file.stem: {"file": str(file)}}}
+    (file.parent / "config.yaml").write_text(json.dumps(config))
+    target = ["-s", ROOT / "Snakefile", "--cores", "2", f"results/fluid_{file.stem}"]
+    seconds, peak = run_command("snakemake", *target, cwd=file.parent)
+    yield Row(FEATURE, "workflow", case, seconds, peak_mb=peak)
+
+
+def scene(scratch: Path, missing: float) -> Iterator[Row]:
+    cells = blended(SCENE[0] * SCENE[1], missing)[0]
+    np.save(whole := scratch / f"scene{round(100 * missing)}.npy", cells.reshape(SCENE))
+    np.save(tenth := scratch / "tenth.npy", cells[::10])
+    case = f"{len(cells):,} x {SCENE[2]}, {missing:.0%} missing"
+    small, small_peak = run_command("python", "-c", LIBRARY, tenth)
+    yield Row(FEATURE, "library", f"a tenth of {case}", small, peak_mb=small_peak)
+    seconds, peak = run_command("python", "-c", LIBRARY, whole)
+    yield Row(FEATURE, "library", case, seconds, peak_mb=peak, growth=seconds / small)
+    yield from through_files(whole, case)
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    full = bool(os.environ.get("FLUXPLEX_FULL_SCALE"))
+    small = example_table("breast_cancer")
+    small.to_csv(scratch / "small.csv", index=False)
+    cells, classes = small.drop(columns="label").to_numpy(), small["label"].to_numpy()
+    peers = {"scikit-learn's kNN spectral": spectral}
+    model = FluidClustering().fit(cells)  # also pays for the first call's imports
+    spectral(cells, 2)
+    yield from beside(cells, classes, peers)
+    yield Row("predict", "library", "569 x 30", best_time(lambda: model.predict(cells)))
+    yield from through_files(scratch / "small.csv", "569 x 30")
+    if full:
+        peers["UMAP + k-means"] = umap_k_means
+    yield from beside(*blended(100_000 if full else 30_000), peers)
+    if full:
+        yield from scene(scratch, 0)
+        yield from scene(scratch, 0.1)
+
+
+def cost_of_sampling() -> None:
+    tables = {"20,000 blended rows": blended(20_000)}
+    if folder := reference_data():
+        pines = pd.read_parquet(folder / "tables/indian_pines.parquet")
+        tables["indian_pines"] = pines.drop(columns="label").to_numpy(), pines["label"].to_numpy()
+    exact = ROBUST._replace(flow=partial(flow, max_nodes=20_000))
+    for name, (cells, classes) in tables.items():
+        for path, method in {"a sample": ROBUST, "every row": exact}.items():
+            fits = (method.fit(cells, len(set(classes)), seed) for seed in range(3))
+            scores = [adjusted_rand_score(classes, fit.labels) for fit in fits]
+            print(f"{name}, {path}: ARI {np.mean(scores):.3f} {np.round(scores, 3)}", flush=True)
+
+
+if __name__ == "__main__":
+    cost_of_sampling()

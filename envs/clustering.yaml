@@ -3,7 +3,6 @@ channels: [conda-forge]
 dependencies:
   - python=3.11
   - charset-normalizer>=3.3
-  - clevercsv>=0.8
   - filelock>=3.15
   - numpy>=2.0,<3
   - pandas>=2.2,<3
@@ -13,3 +12,5 @@ dependencies:
   - scipy>=1.14,<2
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - pip
+  - pip: [clevercsv>=0.8]

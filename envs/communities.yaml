@@ -3,7 +3,6 @@ channels: [conda-forge]
 dependencies:
   - python=3.11
   - charset-normalizer>=3.3
-  - clevercsv>=0.8
   - filelock>=3.15
   - matplotlib-base>=3.9,<4
   - mlflow=3.10.1
@@ -15,3 +14,5 @@ dependencies:
   - scipy>=1.14,<2
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - pip
+  - pip: [clevercsv>=0.8]

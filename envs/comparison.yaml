@@ -3,7 +3,6 @@ channels: [conda-forge]
 dependencies:
   - python=3.11
   - charset-normalizer>=3.3
-  - clevercsv>=0.8
   - filelock>=3.15
   - matplotlib-base>=3.9,<4
   - mlflow=3.10.1
@@ -17,3 +16,5 @@ dependencies:
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - umap-learn>=0.5.7
+  - pip
+  - pip: [clevercsv>=0.8]

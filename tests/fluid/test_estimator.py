@@ -18,8 +18,11 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
-def test_the_docstring_example():
+def test_the_examples_in_the_docs(pytestconfig, capsys):
     assert doctest.testmod(estimator)[:2] == (0, 4)
+    page = (pytestconfig.rootpath / "docs/clustering.md").read_text()
+    exec(page.partition("```python")[2].partition("```")[0])
+    assert capsys.readouterr().out.startswith("3 [")
 
 
 def test_a_data_frame_with_gaps_gives_every_attribute(sensor_table):

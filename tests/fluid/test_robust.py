@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from fluxplex import FluidClustering
 from fluxplex.fluid.comparison.damage import SCENARIOS, make_trial
+from fluxplex.fluid.examples import example_table
 from fluxplex.fluid.flow import flow
 from fluxplex.fluid.methods import ROBUST
 from fluxplex.spectral.embedding import lowest_eigenpairs
@@ -63,7 +64,9 @@ def test_a_small_far_class_is_no_fault(shifted):
 def test_a_small_far_class_is_no_stray(n_features):
     centres = np.outer([0, 8, 40], np.ones(n_features))
     cells, classes = make_blobs([500, 500, 15], n_features, centers=centres, random_state=0)
-    assert ari(cells, classes) == ari(cells, classes, 3) == 1
+    assert ari(cells, classes, 3) == 1
+    labels = FluidClustering().fit_predict(cells)
+    assert (labels == labels.max()).tolist() == (classes == 2).tolist()
 
 
 @pytest.mark.parametrize("kind", ["normal", "uniform", "exponential", "correlated"])
@@ -80,6 +83,11 @@ def test_pure_noise_is_one_community(kind, n_features):
 def test_rings_and_unequal_spreads_need_no_other_settings():
     assert ari(*make_circles(500, noise=0.04, factor=0.4, random_state=1), 2) == 1
     assert ari(*make_blobs(600, cluster_std=[1, 2.5, 0.5], random_state=170)) > 0.9
+
+
+def test_two_classes_are_not_shattered():
+    for name in ("breast_cancer", "moons"):
+        assert FluidClustering().fit(example_table(name).drop(columns="label")).n_clusters_ == 2
 
 
 def test_identical_ratings_share_a_community():

@@ -2,7 +2,7 @@
 
 Modularity finds the many classes of a rich table, but slices one large class into arbitrary parts.
 So it gives only the most that there can be. The parts that are left when all with no valley of
-density between them are joined give the least, and likelihood decides within that range.
+density between them are joined give the least. Likelihood and the cut decide within that range.
 """
 
 import numpy as np
@@ -10,12 +10,19 @@ from scipy import sparse, special
 
 from fluxplex.fluid import mixture
 from fluxplex.fluid.flow import Flow
-from fluxplex.fluid.partition import compact, flows_between, leakage, spectral_parts
+from fluxplex.fluid.partition import (
+    CUT_FLOOR,
+    compact,
+    flows_between,
+    leakage,
+    normalised_cut,
+    spectral_parts,
+)
 from fluxplex.fluid.selection import valleys
 
 MAX_COMMUNITIES = 30
 RESOLUTION = 0.5
-ENTROPY_WEIGHT = 0.6  # two Gaussians always fit a large class a little better than one
+ENTROPY_WEIGHT = 0.3  # two Gaussians always fit a large class a little better than one
 DEPTH = 0.7  # a valley's density, over the lower of the peaks beside it
 ERRORS = 1.8  # the least standard errors between them
 
@@ -35,7 +42,8 @@ def count_communities(flow: Flow, eigenvectors: np.ndarray, seed: int) -> int:
         labels = compact(mixture.refine(points, partitions[k]))
         entropy = special.entr(np.bincount(labels) / len(labels)).sum()
         price = ENTROPY_WEIGHT * entropy + 0.5 * k * parameters / len(points)
-        return mixture.log_likelihood(points, labels) - price
+        leak = normalised_cut(flow.affinity, partitions[k]) + CUT_FLOOR
+        return mixture.log_likelihood(points, labels) - np.log(leak) - price
 
     return max(range(least, min(most, least + 3) + 1), key=merit) if least < most else most
 
@@ -65,7 +73,7 @@ def _count_modes(flow: Flow, parts: np.ndarray) -> int:
 def _valley_between(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether the density surely dips between two sets of points, along Fisher's direction."""
     directions = first.shape[1]
-    scatter = sum(np.atleast_2d(np.cov(x.T, bias=True)) for x in (first, second)) / 2
+    scatter = np.mean([np.atleast_2d(np.cov(x.T, bias=True)) for x in (first, second)], axis=0)
     ridge = scatter.trace() * (8 / (len(first) + len(second)) + 0.01 / directions) + 1e-12
     axis = np.linalg.solve(scatter + ridge * np.eye(directions), second.mean(0) - first.mean(0))
     low, high = first @ axis, second @ axis

@@ -15,6 +15,7 @@ from fluxplex.fluid import mixture
 from fluxplex.fluid.count import MAX_COMMUNITIES, count_communities
 from fluxplex.fluid.flow import Flow
 from fluxplex.fluid.partition import (
+    CUT_FLOOR,
     compact,
     flows_between,
     join_parts,
@@ -26,7 +27,6 @@ from fluxplex.fluid.selection import Selection
 from fluxplex.spectral.embedding import lowest_eigenpairs
 
 CUT_WEIGHT = 0.6
-CUT_FLOOR = 0.003  # cuts cleaner than this are all as good
 ENTROPY_WEIGHT = 0.3
 SIZE_WEIGHT = 0.75
 
@@ -45,7 +45,10 @@ def cut(
     join: bool = True,
     refine: bool = True,
 ) -> Cut:
-    """Cut into k communities, or into as many as the graph shows if k is None."""
+    """Cut into k communities, or into as many as the graph shows if k is None.
+
+    The arguments with defaults are there for the comparison's ablations.
+    """
     check_count(k, len(flow.nodes))
     wanted = 2 * k + 4 if k else MAX_COMMUNITIES + 4
     values, vectors = lowest_eigenpairs(flow.affinity, wanted)
@@ -79,8 +82,8 @@ def elect(votes: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
     tally = votes @ members
     winners = np.full(votes.shape[0], -1)
     rows = np.repeat(np.arange(len(winners)), np.diff(tally.indptr))
-    order = np.argsort(tally.data, kind="stable")
-    winners[rows[order]] = tally.indices[order]  # the last write to a row, its largest, stays
+    order, voted = np.lexsort([-tally.data, rows]), np.diff(tally.indptr) > 0
+    winners[voted] = tally.indices[order[tally.indptr[:-1][voted]]]  # far faster than argmax
     return winners
 
 

@@ -23,7 +23,7 @@ class FluidClustering(ClusterMixin, BaseEstimator):
 
     Args:
         n_clusters: The number of communities, or "auto".
-        method: "robust", or "paper" for the method as Marinoni et al. published it.
+        method: "robust", or "paper" for the method as it was published.
         kernel: For "paper": "gaussian", "euclidean", "linear" or "polynomial".
         random_state: A seed, a RandomState or None.
 

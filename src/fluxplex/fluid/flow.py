@@ -42,7 +42,10 @@ def flow(
     max_nodes: int = MAX_NODES,
     trim: bool = True,
 ) -> Flow:
-    """Build Q, `rounds` times stretching the directions along which neighbours agree."""
+    """Build Q, `rounds` times stretching the directions along which neighbours agree.
+
+    The arguments with defaults are there for the comparison's ablations.
+    """
     nodes, values = choose_nodes(permeability, selection, seed, max_nodes, trim)
     weights = selection.kept_weights
     permeable = permeability.trusted(nodes) * np.sqrt(weights / weights.sum())

@@ -1,4 +1,4 @@
-"""The four stages as published (Marinoni et al., section III-B); see docs/clustering.md."""
+"""The four stages as published in section III-B of the paper; see docs/clustering.md."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -98,7 +98,7 @@ def place(new: Permeability, fitted: Permeability, flow: Flow) -> sparse.csr_arr
         return (np.nan_to_num(_distances(new, rows, fitted), nan=np.inf).argmin(axis=1),)
 
     (found,) = map_rows(closest, len(new.values), "neighbours")
-    return links(found[:, None], new.trust.any(axis=1) * 1.0, len(flow.nodes))
+    return links(found[:, None], new.trust.max(axis=1), len(flow.nodes))
 
 
 def cut(flow: Flow, graph: FeatureGraph, k: int | None, seed: int) -> Cut:

@@ -9,6 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 RESOLUTION = 0.15
+CUT_FLOOR = 0.003  # cuts cleaner than this are all as good
 
 Tie = Callable[[np.ndarray], np.ndarray]
 

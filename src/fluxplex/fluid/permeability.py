@@ -17,9 +17,10 @@ from fluxplex.fluid.selection import EXTREME, Selection, standardise, tails
 REFERENCE_ROWS = 1500
 ROUNDS = 3
 NEIGHBOURS = 40
-FREEDOM = 6  # of the Student's t that a sound cell's error follows
 RIDGE = 0.02
 SOLVER_STEPS = 8
+FREEDOM = 6  # of the Student's t that a sound cell's error follows
+_T_PEAK, _T_MEDIAN, _T_70 = 0.383, 0.72, 1.13  # its density at 0, and two quantiles of |t|
 
 
 class Check(NamedTuple):
@@ -50,9 +51,9 @@ def permeate(
 ) -> Permeability:
     """Learn the checks on a sample, and put all rows through them. `doubt=False` finds no fault."""
     z = _standardised(cells[sample_rows(len(cells), REFERENCE_ROWS, seed)], selection)
-    pinned = _corroborated(z, selection) if doubt else ~np.isnan(z)
-    trusted = pinned | (abs(z) < EXTREME)
-    filled, checks = _first_guess(z, trusted, selection), []
+    trusted, pinned = _first_impression(z, selection, doubt)
+    filled = _first_guess(z, trusted, selection)
+    checks: list[Check] = []
     for _ in range(ROUNDS):
         check = _learn_check(z, trusted, filled, selection, first=not checks)
         checks.append(check if doubt else check._replace(fault_density=0 * check.fault_density))
@@ -67,11 +68,11 @@ def permeate(
 
 def permeate_new(cells: np.ndarray, selection: Selection, fitted: Permeability) -> Permeability:
     """Trust and refill any rows as `fitted`'s own were."""
+    doubt = bool(fitted.checks[0].fault_density.any())
 
     def treat(rows: slice) -> tuple[np.ndarray, np.ndarray]:
         z = _standardised(cells[rows], selection)
-        pinned = _corroborated(z, selection) if fitted.checks[0].fault_density.any() else z == z
-        trusted = pinned | (abs(z) < EXTREME)
+        trusted, pinned = _first_impression(z, selection, doubt)
         for check in fitted.checks:
             filled, trust = _apply(check, z, trusted, pinned, selection)
             trusted = trust > 0.5
@@ -87,11 +88,17 @@ def _standardised(cells: np.ndarray, selection: Selection) -> np.ndarray:
     return standardise(readings(cells[:, selection.weights > 0]), selection.centre, selection.scale)
 
 
-def _corroborated(z: np.ndarray, selection: Selection) -> np.ndarray:
-    """Extreme cells whose usual companions are extreme too: a small class, not a fault."""
+def _first_impression(
+    z: np.ndarray, selection: Selection, doubt: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The cells that are trusted at first, and those that stay so whatever the checks say.
+
+    These are extreme cells whose usual companions are extreme too: a small class, not a fault.
+    """
     extreme, partners = tails(z), selection.partners.astype("f4")
     backed = extreme * (extreme @ partners) > partners.sum(axis=0) / 2
-    return backed.reshape(len(z), 2, -1).any(axis=1)
+    pinned = backed.reshape(len(z), 2, -1).any(axis=1) if doubt else ~np.isnan(z)
+    return pinned | (abs(z) < EXTREME), pinned
 
 
 def _first_guess(z: np.ndarray, trusted: np.ndarray, selection: Selection) -> np.ndarray:
@@ -139,11 +146,12 @@ def _errors(offsets: np.ndarray, trusted: np.ndarray, precision: np.ndarray) -> 
 
 def _soundness(errors: np.ndarray, tolerance: np.ndarray) -> np.ndarray:
     """The density of each error if its cell is sound. A row that is odd all over gets more room."""
-    ordered = np.sort(np.pad(errors / tolerance, [(0, 0), (4, 0)], constant_values=0.72))
-    middle = (4 + np.count_nonzero(errors == errors, axis=1)) // 2  # gaps sort last
-    width = tolerance * np.maximum(ordered[np.arange(len(errors)), middle] / 0.72, 1)[:, None]
+    # Four usual errors go into each row's median, which steadies it where there are few cells.
+    ordered = np.sort(np.pad(errors / tolerance, [(0, 0), (4, 0)], constant_values=_T_MEDIAN))
+    middle = (4 + np.isfinite(errors).sum(axis=1)) // 2  # gaps sort last
+    width = tolerance * np.maximum(ordered[np.arange(len(errors)), middle] / _T_MEDIAN, 1)[:, None]
     return np.nan_to_num(
-        0.383 / width * (1 + (errors / width) ** 2 / FREEDOM) ** -(FREEDOM / 2 + 0.5)
+        _T_PEAK / width * (1 + (errors / width) ** 2 / FREEDOM) ** -(FREEDOM / 2 + 0.5)
     )
 
 
@@ -171,7 +179,7 @@ def _learn_check(
     precision = np.linalg.inv(scatter + np.diag(ridge)).astype("f4")
 
     errors, seen = _errors(z - mean, trusted, precision), ~np.isnan(z)
-    usual = np.nanquantile(np.where(seen.any(axis=0), errors, 0), 0.7, axis=0) / 1.13
+    usual = np.nanquantile(np.where(seen.any(axis=0), errors, 0), 0.7, axis=0) / _T_70
     tolerance = np.maximum(np.sqrt(usual**2 + rounding), 0.1).astype("f4")
     sound, span = _soundness(errors, tolerance), np.ptp(np.nan_to_num(z), axis=0) + tolerance
     share = 0.03

@@ -82,7 +82,7 @@ def _view(axes: Axes, clustering: Clustering, labels: np.ndarray) -> None:
     halo = [withStroke(linewidth=3, foreground="white")]
     for n in np.unique(shown[shown >= 0]):
         own, marker = places[shown == n], _MARKERS[n // len(COLOURS) % len(_MARKERS)]
-        axes.scatter(*own.T, s=9, color=colours[n], marker=marker, linewidths=0)
+        axes.scatter(own[:, 0], own[:, 1], s=9, color=colours[n], marker=marker, linewidths=0)
         middle = own[np.linalg.norm(own - np.median(own, axis=0), axis=1).argmin()]
         axes.annotate(str(n), middle, ha="center", va="center", weight="bold", path_effects=halo)
     axes.set(title="Communities", xlabel=f"{kind} 1", ylabel=f"{kind} 2", xticks=[], yticks=[])

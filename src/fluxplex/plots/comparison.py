@@ -29,7 +29,11 @@ def _heat_map(table: pd.DataFrame, title: str, across: str, path: Path) -> None:
         axes = canvas.subplots()
         image = axes.imshow(values, aspect="auto")
         for (row, column), value in np.ndenumerate(values):
-            colour = "black" if image.norm(value) > 0.55 else "white"
+            colour = (
+                "black"
+                if value > np.nanmin(values) + 0.55 * (np.nanmax(values) - np.nanmin(values))
+                else "white"
+            )
             weight = "bold" if value == np.nanmax(values[:, column]) else "normal"
             text = "" if np.isnan(value) else f"{value:.0f}"
             axes.text(column, row, text, ha="center", va="center", color=colour, weight=weight)
