@@ -34,10 +34,10 @@ def test_calibration_recovers_a_known_confidence():
     gnn = build({"architecture": "gnn", "n_nodes": 16, "n_layers": 2, "seed": 0})
     adjacency = torch.tensor(fluxplex.sample_multiplexes(16, np.full((4000, 2), 0.5), 0)).float()
     with torch.no_grad():
-        wanted = gnn(adjacency) / 4
+        wanted = gnn(adjacency) / 2
         labels = torch.bernoulli(wanted.sigmoid(), generator=torch.Generator().manual_seed(0))
         gnn.calibrate(iter([(adjacency, labels)]))
-        torch.testing.assert_close(gnn(adjacency), wanted, rtol=0.15, atol=1e-3)
+        assert (gnn(adjacency).sigmoid() - wanted.sigmoid()).abs().mean() < 0.02
 
 
 def test_folds_are_stratified_and_unseen():

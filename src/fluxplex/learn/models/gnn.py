@@ -21,15 +21,17 @@ class Model(Architecture):
     any_size = True
     mixed_precision = False  # labels hang on differences of a thousandth of λ2
     gradient_limit = 1.0
+    link: Tensor
 
     def __init__(self, n_nodes: int, n_layers: int, width: int = 16, rounds: int = 8) -> None:
         super().__init__()
         self.embed = nn.Linear(11, width)
         self.rounds = nn.ModuleList(_Round(width) for _ in range(rounds))
         self.readout = nn.Sequential(nn.Linear(width, 64), nn.SiLU(), nn.Linear(64, 2))
+        self.register_buffer("link", torch.ones(2))
 
     def forward(self, adjacency: Tensor) -> Tensor:
-        return self._estimate(adjacency)[0]
+        return _bend(self._estimate(adjacency)[0], self.link)
 
     def loss(self, adjacency: Tensor, labels: Tensor, gaps: Tensor) -> tuple[Tensor, Tensor]:
         """The gaps teach the estimates; the labels teach only how far to trust their margin."""
@@ -38,15 +40,17 @@ class Model(Architecture):
         return smooth_l1_loss(estimates, gaps, beta=0.02) + 0.1 * calibration, logits
 
     def calibrate(self, batches: Iterator[tuple[Tensor, Tensor]]) -> None:
-        """Rescale the confidence, which lags as the last steps of training sharpen the estimates.
+        """Fit the link from margin to probability, by maximum likelihood on a grid.
 
-        The validation set has too few close calls for this, and the network is too small to
+        The estimates' errors have heavy tails, so a plain logistic link is too timid on close
+        calls. The validation set has too few of those to fit it, and the network is too small to
         overfit the training set.
         """
-        signed = torch.cat([self(adjacency) * (2 * labels - 1) for adjacency, labels in batches])
-        shifts = torch.linspace(-2, 2, 81, device=signed.device)
-        likelihood = logsigmoid(shifts.exp()[:, None] * signed).sum(1)
-        self.get_parameter("readout.2.bias")[1] += shifts[likelihood.argmax()]
+        signed = torch.cat([self._estimate(graphs)[0] * (2 * y - 1) for graphs, y in batches])
+        values = torch.logspace(-1.3, 1, 32, device=signed.device)
+        links = torch.cartesian_prod(values, values)
+        likelihood = torch.stack([logsigmoid(_bend(signed, link)).sum() for link in links])
+        self.link.copy_(links[likelihood.argmax()])
 
     def _estimate(self, adjacency: Tensor) -> tuple[Tensor, Tensor]:
         """The logits (samples,) and the estimated gaps (samples, layers + 1)."""
@@ -83,6 +87,11 @@ class Model(Architecture):
         correction, confidence = self.readout(whole).chunk(2, 2)
         gap = (lowest + spread * (correction - 0.5)) * (lowest > 0)
         return torch.cat([gap, confidence, lowest], 2)[:, 0]
+
+
+def _bend(logits: Tensor, link: Tensor) -> Tensor:
+    """Steep near 0, and logarithmic far from it."""
+    return link[0] * (link[1] * logits).asinh()
 
 
 class _Round(nn.Module):
