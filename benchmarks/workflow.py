@@ -22,7 +22,9 @@ def fastest(*command, cwd=None):
 
 def rows(scratch):
     seconds, peak = fastest("fluxplex", "--help")
-    yield Row("Start-up", "CLI", "--help", seconds, "bare Python", fastest("python", "-c", "")[0], peak)
+    yield Row(
+        "Start-up", "CLI", "--help", seconds, "bare Python", fastest("python", "-c", "")[0], peak
+    )
 
     snakemake = ["snakemake", "--snakefile", ROOT / "Snakefile"]
     (scratch / "empty.smk").write_text("rule all:\n    input: []\n")
@@ -55,11 +57,15 @@ def stored_data(files, scratch):
         for rows in order:
             unpack_on_device(torch.from_numpy(samples.take(rows)), 100)
 
-    unpacked = torch.utils.data.TensorDataset(torch.from_numpy(unpack(samples.take(order.ravel()), 100)))
+    unpacked = torch.utils.data.TensorDataset(
+        torch.from_numpy(unpack(samples.take(order.ravel()), 100))
+    )
     loader = torch.utils.data.DataLoader(unpacked, 64, shuffle=True)
     peer = best_time(lambda: [len(batch.float()) for (batch,) in loader]) / len(order)
     beside = "DataLoader on 16x the memory"
-    yield Row("Load a batch", "library", "64 duplexes, N=100", best_time(ours) / len(order), beside, peer)
+    yield Row(
+        "Load a batch", "library", "64 duplexes, N=100", best_time(ours) / len(order), beside, peer
+    )
 
     grid = Grid.of(settings)
     exact = grid.diagram(labels["bin"], labels["label"])

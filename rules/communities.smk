@@ -1,4 +1,4 @@
-"""Fluid communities of a table: read -> select features -> K -> Q -> cut."""
+# Fluid communities of a table: read -> select features -> K -> Q -> cut.
 
 TABLE_DEFAULTS = {
     "label": None,
@@ -33,7 +33,10 @@ def table_file(wildcards):
     with refusing():
         if file and not Path(file).is_file():
             raise InputError(f"config: tables.{wildcards.table}.file: no such file: {file}")
-    return file or f"results/tables/{wildcards.table}/{table_entry(wildcards.table)['example']}.parquet"
+    return (
+        file
+        or f"results/tables/{wildcards.table}/{table_entry(wildcards.table)['example']}.parquet"
+    )
 
 
 def table_memory(wildcards):

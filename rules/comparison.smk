@@ -1,4 +1,4 @@
-"""Fluid clustering beside its peers. The two sides are apart, so that neither reruns the other."""
+# Fluid clustering beside its peers. The two sides are apart, so that neither reruns the other.
 
 SETS = config["comparison"]["sets"]
 TRIALS = {key: config["comparison"][key] for key in ("scenarios", "repeats", "max_rows")}

@@ -41,7 +41,7 @@ def reading(path: str | Path, *errors: type[Exception]) -> Iterator[None]:
     """Report a library's failure to read a stored file, any of `errors` too, by the file's name."""
     if not Path(path).exists():
         raise InputError(f"{path}: no such file")
-    failures = (OSError, ValueError, KeyError, EOFError, *errors)
+    failures: tuple[type[Exception], ...] = (OSError, ValueError, KeyError, EOFError, *errors)
     try:
         yield
     except InputError:
