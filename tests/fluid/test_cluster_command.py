@@ -110,6 +110,7 @@ def test_ids_clocks_and_classes_do_not_steer_and_a_stray_word_drops_nothing(tmp_
         "t": np.arange(60) * 0.25,
         "PatientID": rng.integers(5, size=60),
         "unix time": np.sort(rng.integers(20, size=60)),
+        "visit_date": rng.integers(45_000, 45_030, 60),
         "Class": rng.integers(3, size=60),
     }
     genuine = {"acid": rng.integers(9, size=60), "sorted": np.sort(rng.random(60))}

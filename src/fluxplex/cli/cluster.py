@@ -10,6 +10,7 @@ from pathlib import Path
 from fluxplex.errors import InputError
 
 _SETTINGS = ("clusters", "label", "ignore", "use", "method", "kernel", "seed")
+_OUR_KEYS = (b'"format": "result"', b'"clusters"')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,12 +60,10 @@ def run(args: argparse.Namespace) -> None:
 
 def _check_free(folder: Path, names: Sequence[str], table: Path) -> None:
     """An earlier clustering's files may be replaced; nobody else's, and never the input."""
-    from fluxplex.io.stored import read_json
-
     if folder.is_file():
         raise InputError(f"{folder}: --out must be a folder, and this is a file")
     stamp = folder / "settings.json"
-    ours = stamp.is_file() and "clusters" in read_json(stamp).get("settings", {})
+    ours = stamp.is_file() and all(key in stamp.read_bytes() for key in _OUR_KEYS)
     for path in (folder / name for name in names):
         if path.exists() and (not ours or path.resolve() == table.resolve()):
             raise InputError(f"{path}: this file would be overwritten; choose another --out")

@@ -73,7 +73,7 @@ def cut(
 
 def check_count(k: int | None, n_nodes: int) -> None:
     if k and k > n_nodes:
-        raise InputError(f"{k} communities were asked for, but there are {n_nodes} distinct rows")
+        raise InputError(f"{k} communities are too many for a graph of {n_nodes} distinct rows")
 
 
 def elect(votes: sparse.csr_array, labels: np.ndarray) -> np.ndarray:

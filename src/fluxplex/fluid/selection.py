@@ -122,13 +122,13 @@ def _weigh(
     _, groups = connected_components(p_values < 0.001 / n**2, directed=False)
     sizes = np.bincount(groups)
     noise = np.array([s > 1 and _is_gaussian(smooth[:, groups == g]) for g, s in enumerate(sizes)])
-    if sizes.max() == 1 and not split.any():
-        return np.ones(n), False
-    structured = bool((split | (~noise & (sizes > 1))[groups]).any())
-    dependent = (p_values.min(axis=1) < 0.02 / n) & ~(noise[groups] & structured)
+    dependent = p_values.min(axis=1) < 0.02 / n
+    if not (split | (~noise & (sizes > 1))[groups]).any():  # then strength shows only nuisance
+        return (1.0 * dependent if sizes.max() > 1 else np.ones(n)), False
+    dependent &= ~noise[groups]
     weights = np.maximum(strength, 0.01) * dependent
     ample = np.quantile(weights[dependent], 0.75) if dependent.any() else 1
-    return np.maximum(weights, ample * split), structured
+    return np.maximum(weights, ample * split), True
 
 
 def _has_valley(column: np.ndarray, least_share: float) -> bool:

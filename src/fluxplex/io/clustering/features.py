@@ -18,7 +18,8 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uid|uuid)|id[\W_].*|index|idx|row|no\.?|nr\.?|#|unnamed: \d+|"
     r"__index_level_\d+__|(row|sample|serial|record)[\W_]?(number|num|no\.?|nr\.?))|.*[a-z](Id|ID)"
 )
-_CLOCK_NAME = re.compile(r"(?i)(.*[\W_])?(time|timestamp|date|datetime|epoch)([\W_].*)?")
+_CLOCK_NAME = re.compile(r"(?i)(.*[\W_])?(time|epoch)([\W_].*)?")
+_DATE_NAME = re.compile(r"(?i)(.*[\W_])?(date|datetime|timestamp)([\W_].*)?|day")
 _CLASS_NAME = re.compile(r"(?i)label|class|target|cluster|community")
 
 
@@ -135,6 +136,8 @@ def _suspicion(name: str, values: np.ndarray) -> str:
     whole = (values == np.rint(values)).all()
     if whole and _ID_NAME.fullmatch(name):
         return "it is named like an id"
+    if _DATE_NAME.fullmatch(name):
+        return "it is named like a date"
     if len(values) < 10 or values.min() == values.max():
         return ""
     steps = np.diff(values) * np.sign(values[-1] - values[0])
