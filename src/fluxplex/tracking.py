@@ -105,7 +105,12 @@ class Tracker:
             found = client.get_experiment_by_name(self.experiment)
             if found and found.lifecycle_stage == "deleted":
                 client.restore_experiment(found.experiment_id)
-            self._id = found.experiment_id if found else client.create_experiment(self.experiment)
+            kind = {"mlflow.experimentKind": "custom_model_development"}  # the UI opens on runs
+            self._id = (
+                found.experiment_id
+                if found
+                else client.create_experiment(self.experiment, tags=kind)
+            )
         return client
 
     def _search(self, client: Any, condition: str) -> list[Any]:
