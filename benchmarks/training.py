@@ -13,6 +13,7 @@ from torch import nn
 import fluxplex
 from benchmarks.harness import Row, best_time
 from fluxplex.learn.module import Classifier
+from fluxplex.learn.predictor import Predictor
 from fluxplex.multiplex.packing import pack
 from fluxplex.multiplex.samples import Samples
 
@@ -77,12 +78,14 @@ def rows(scratch):
         yield Row(
             "CNN training step", "library", case, step_time(module, steps), "plain Lightning", peer
         )
+        full = Classifier(samples, settings)
+        full.model.mixed_precision = False  # as on a CPU without bfloat16
+        seconds = step_time(full, steps // 2)
+        yield Row("CNN step in float32", "library", case, seconds, "plain Lightning", peer)
         yield inference(module, plain, adjacency[:256], images[:256])
 
 
 def inference(module, plain, adjacency, images):
-    from fluxplex.learn.predictor import Predictor
-
     model = Predictor(module.model, module.settings, torch.device("cpu"))
     seconds = best_time(lambda: model.probability(adjacency)) / len(adjacency)
     with torch.no_grad():

@@ -28,7 +28,7 @@ def rows(scratch):
 
     snakemake = ["snakemake", "--snakefile", ROOT / "Snakefile"]
     (scratch / "empty.smk").write_text("rule all:\n    input: []\n")
-    floor = "an empty Snakefile", fastest("snakemake", "-s", "empty.smk", "-c1", cwd=scratch)[0]
+    floor = "an empty Snakefile", fastest("snakemake", "-s", "empty.smk", "-n", cwd=scratch)[0]
     paper = ["results/cnn_n500", "--configfile", ROOT / "resources/paper.yaml"]
     for case, target in (("cnn_n100", ["results/cnn_n100"]), ("the paper's N=500", paper)):
         seconds, peak = fastest(*snakemake, "--dry-run", *target, cwd=scratch)

@@ -59,7 +59,7 @@ def _gap(weights: NDArray[np.uint8], start: Floats, vectors: Floats, tridiagonal
     lift = degree.sum() / (n * (n - 1))
     current[:n], previous[:] = start, 0.0
     current /= np.sqrt((start * start).sum())
-    coupling, total, next_check = 0.0, current.sum(), 3 * int(np.sqrt(n))
+    coupling, total, next_check = 0.0, current.sum(), min(n, 12 + int(2.4 * np.sqrt(n)))
     for step in range(MAX_STEPS):
         for i in range(n):
             product[i] = degree[i] * current[i] + lift * total - coupling * previous[i]
@@ -91,16 +91,14 @@ def _gap(weights: NDArray[np.uint8], start: Floats, vectors: Floats, tridiagonal
 
 @_compiled
 def _subtract_product(weights: NDArray[np.uint8], vector: Floats, n: int, out: Floats) -> None:
-    """out -= weights @ vector, for symmetric weights; four rows at a time saves on stores."""
-    for i in range(0, n, 4):
-        a, b, c, d = vector[i], vector[i + 1], vector[i + 2], vector[i + 3]
+    """out -= weights @ vector, for symmetric weights; eight rows at a time saves on stores."""
+    for i in range(0, n, 8):
+        block, rows = vector[i : i + 8], weights[i : i + 8]
         for j in range(len(out)):
-            out[j] -= (
-                a * weights[i, j]
-                + b * weights[i + 1, j]
-                + c * weights[i + 2, j]
-                + d * weights[i + 3, j]
-            )
+            total = out[j]
+            for k in range(8):
+                total -= block[k] * rows[k, j]
+            out[j] = total
 
 
 @_compiled

@@ -1,0 +1,41 @@
+"""The manual's examples run, its workflow commands make a DAG, and its links lead somewhere."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def test_the_api_page_runs_from_top_to_bottom(tmp_path):
+    (tmp_path / "resources").symlink_to(ROOT / "resources")
+    code = "\n".join(blocks(ROOT / "docs/api.md", "python"))
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
+def test_every_target_in_a_command_exists(study):
+    lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = " ".join(line for line in lines if line.startswith(("./run", "snakemake")))
+    targets = set(re.findall(r"results/\w+(?=\s|$)", commands))
+    assert len(targets) > 10
+    study.config = yaml.safe_load(blocks(ROOT / "docs/workflow.md", "yaml")[0])
+    assert "train" in study.stale(*targets, "results/phase_n50_mixed")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
