@@ -1,5 +1,7 @@
 """Sampling and labelling a duplex, on one core, beside NumPy and the paper's recipe."""
 
+from functools import partial
+
 import networkx as nx
 import numba
 import numpy as np
@@ -7,6 +9,8 @@ from threadpoolctl import threadpool_limits
 
 import fluxplex
 from benchmarks.harness import Row, best_time
+
+CORES = numba.get_num_threads()
 
 
 def ours(n, p):
@@ -31,26 +35,34 @@ def authors_recipe(n, p):
             np.sort(np.linalg.eig(laplacian).eigenvalues)
 
 
-def each(function, n, count):
-    p = np.random.default_rng(1).random((count, 2))
-    return best_time(lambda: function(n, p)) / count
+def each(*jobs, rounds=5):
+    """Seconds a duplex for each (function, N, count). They take turns, so that load hits all."""
+    best = [np.inf] * len(jobs)
+    for _ in range(rounds):
+        for place, (function, n, count) in enumerate(jobs):
+            p = np.random.default_rng(1).random((count, 2))
+            best[place] = min(best[place], best_time(partial(function, n, p), 1) / count)
+    return best
+
+
+def ours_on_all_cores(n, p):
+    numba.set_num_threads(CORES)
+    ours(n, p)
+    numba.set_num_threads(1)
 
 
 def rows(scratch):
-    cores = numba.get_num_threads()
+    row = partial(Row, "Sample and label", "library")
     numba.set_num_threads(1)
     with threadpool_limits(1):
         for n, count in ((50, 2000), (100, 500), (500, 30)):
-            case, seconds = f"a duplex, N={n}, one core", each(ours, n, count)
-            growth = 10 * each(ours, n, 10 * count) / seconds if n == 50 else None
-            peer = each(batched_numpy, n, count)
-            yield Row(
-                "Sample and label", "library", case, seconds, "NumPy eigvalsh", peer, growth=growth
-            )
-            if n == 50:
-                peer = each(authors_recipe, n, 100)
-                yield Row("Sample and label", "library", case, seconds, "networkx and eig", peer)
-    one_core = each(ours, 100, 5000)
-    numba.set_num_threads(cores)
-    case = f"a duplex, N=100, {cores} cores"
-    yield Row("Sample and label", "library", case, each(ours, 100, 5000), "one core", one_core)
+            jobs = [(ours, n, count), (batched_numpy, n, count)]
+            jobs += [(authors_recipe, n, 100), (ours, n, 10 * count)] if n == 50 else []
+            seconds, numpy, *more = each(*jobs)
+            case, growth = f"a duplex, N={n}, one core", 10 * more[1] / seconds if more else None
+            yield row(case, seconds, "NumPy eigvalsh", numpy, growth=growth)
+            if more:
+                yield row(case, seconds, "networkx and eig", more[0])
+    seconds, one_core = each((ours_on_all_cores, 100, 5000), (ours, 100, 5000))
+    yield row(f"a duplex, N=100, {CORES} cores", seconds, "one core", one_core)
+    numba.set_num_threads(CORES)
