@@ -4,14 +4,13 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 from matplotlib.figure import FigureBase
 from numpy.typing import NDArray
 from scipy import sparse
 
 from fluxplex.multiplex.analysis import Analysis, Layer
-from fluxplex.plots.style import COLOURS, figure
+from fluxplex.plots.style import COLOURS, figure, plain_ticks
 from fluxplex.spectral.connectivity import fiedler, mean_layer
 from fluxplex.spectral.diffusion import decay
 from fluxplex.spectral.laplacian import SupraLaplacian
@@ -71,7 +70,7 @@ def draw_gap_curve(axes: Axes, analysis: Analysis) -> None:
     axes.set(xscale="log", xlabel="Coupling w", ylabel="λ₂", title="Speed of diffusion")
     if not limit:
         axes.set_ylim(-0.05, 1)
-    _plain_ticks(axes.xaxis)
+    plain_ticks(axes.xaxis)
     _legend(axes)
 
 
@@ -109,7 +108,7 @@ def draw_decay(axes: Axes, analysis: Analysis) -> None:
         axes.plot(times[100:], slope[100:], "k", linewidth=7, alpha=0.15, label="slope −λ₂")
     axes.set(yscale="log", ylim=(max(curve[-1], 1e-9) / 3, 1.5), xlabel="Time")
     axes.set(ylabel="Distance from consensus, relative")
-    _plain_ticks(axes.yaxis)
+    plain_ticks(axes.yaxis)
     axes.set_title(f"Simulated diffusion, {_at(analysis.coupling)}")
     _legend(axes)
 
@@ -167,12 +166,6 @@ def _shown_layers(analysis: Analysis) -> list[tuple[Layer, str]]:
 def _legend(axes: Axes) -> None:
     """Below the axes, where it covers no line."""
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=3, fontsize=8)
-
-
-def _plain_ticks(axis: Axis) -> None:
-    """A logarithmic axis would use math text, which is off so that users' names stay text."""
-    axis.set_major_formatter("{x:g}")
-    axis.set_minor_formatter("")
 
 
 def _label(name: str) -> str:

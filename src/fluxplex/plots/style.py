@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib as mpl
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
@@ -31,3 +32,9 @@ def figure(path: str | Path, width: float, height: float) -> Iterator[Figure]:
         canvas = Figure(figsize=(width, height), layout="constrained")
         yield canvas
         canvas.savefig(path)
+
+
+def plain_ticks(axis: Axis) -> None:
+    """A logarithmic axis would use math text, which is off so that users' names stay text."""
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter("")

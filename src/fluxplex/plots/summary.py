@@ -4,9 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
-
-from fluxplex.plots.style import COLOURS, figure
+from fluxplex.plots.style import COLOURS, figure, plain_ticks
 
 _PANELS = {
     "accuracy": "Errors, % (95% interval)",
@@ -41,9 +39,7 @@ def plot_summary(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
                     axes.plot(ends, [y, y], color=ours[2])
             if key not in ("auc", "ssim"):
                 axes.set_xscale("log")
-                axes.xaxis.set(
-                    major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter()
-                )
+                plain_ticks(axes.xaxis)
             axes.set_xlabel(label)
             axes.margins(x=0.15)
             axes.grid(color="0.92")
