@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.harness import Row
 
 HEADER = ("Feature", "Through", "Case", "Time", "Beside", "Its time", "Lead", "Peak MB", "At 10x")
+HELPERS = {"harness", "held_out"}
 
 
 def duration(seconds: float) -> str:
@@ -32,7 +33,7 @@ def cells(row: Row) -> tuple[str, ...]:
 
 
 def main() -> None:
-    known = sorted({file.stem for file in Path(__file__).parent.glob("[!_]*.py")} - {"harness"})
+    known = sorted({file.stem for file in Path(__file__).parent.glob("[!_]*.py")} - HELPERS)
     if unknown := set(sys.argv[1:]) - set(known):
         sys.exit(f"no benchmark {', '.join(unknown)}; there are {', '.join(known)}")
     print("|", " | ".join(HEADER), "|\n" + "|---" * len(HEADER) + "|")
