@@ -7,10 +7,9 @@ dependencies:
   - numpy>=2.0,<3
   - pandas>=2.2,<3
   - pyarrow>=20,<24
-  - python-calamine>=0.3
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip
-  - pip: [clevercsv>=0.8]
+  - pip: [clevercsv>=0.8, python-calamine>=0.12]

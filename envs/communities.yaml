@@ -8,11 +8,10 @@ dependencies:
   - mlflow=3.10.1
   - numpy>=2.0,<3
   - pyarrow>=20,<24
-  - python-calamine>=0.3
   - python-igraph>=1.0,<2
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip
-  - pip: [clevercsv>=0.8]
+  - pip: [clevercsv>=0.8, python-calamine>=0.12]

@@ -9,7 +9,6 @@ dependencies:
   - numpy>=2.0,<3
   - pandas>=2.2,<3
   - pyarrow>=20,<24
-  - python-calamine>=0.3
   - python-igraph>=1.0,<2
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2
@@ -17,4 +16,4 @@ dependencies:
   - tqdm>=4.66
   - umap-learn>=0.5.7
   - pip
-  - pip: [clevercsv>=0.8]
+  - pip: [clevercsv>=0.8, python-calamine>=0.12]

@@ -9,8 +9,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2.0,<3
   - pyarrow>=20,<24
-  - python-calamine>=0.3
   - python-igraph>=1.0,<2
   - scipy>=1.14,<2
   - pip
-  - pip: [clevercsv>=0.8]
+  - pip: [clevercsv>=0.8, python-calamine>=0.12]

@@ -190,6 +190,7 @@ PROJECT = (
         ("n.csv", "from;to;p;q\n a ;b;x;1\nb;c;x;2\nc;a;y;2\n", {"layer_column": "P"}),
         ("n.csv", "From,To,Type,Tie\na,b,Directed,x\nb,c,Undirected,x\nc,a,Directed,y\n", {}),
         ("n.csv", "u,v,layer,w\na,b,x,-2\nb,c,x,high\nc,a,y,\na,b,y,0\n", {"unweighted": True}),
+        ("n.csv", "layer,from,to,weight\n,,,km\nx,a,b,1\nx,b,c,1\ny,c,a,1\n", {}),
         ("n.mpx", "a,b,x,5\nb,c,x,6\nc,a,y,7\n", {}),
         ("n.net", VERTICES + "*Edges :1 x\n*Edges :2 y\n*Arcs\n1: 1 2\n1: 2 3\n2: 3 1", {}),
         ("n.paj", PROJECT, {}),
@@ -209,6 +210,21 @@ def test_what_igraph_writes(tmp_path, suffix):
         graph.vs["id"] = graph.vs["name"] if suffix == "net" else range(graph.vcount())
         graph.write(str(tmp_path / f"{layer}.{suffix}"))
     assert edges_in(read_multiplex(*sorted(tmp_path.iterdir()))) == merged(TRIANGLE)
+
+
+def test_two_columns_under_unknown_words_or_without_a_header(tmp_path):
+    ties = write_text(tmp_path / "ties.csv", "who,whom\na,b\nb,c\n")
+    couples = write_text(tmp_path / "couples.csv", "a,b\nc,d\ne,f\n")
+    multiplex = read_multiplex(ties, couples, columns="source,target")
+    assert sorted(multiplex.nodes) == list("abcdef") and len(edges_in(multiplex)) == 5
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_gml_in_any_encoding_and_with_networkx_escapes(tmp_path, encoding):
+    graph = nx.MultiGraph((b, "Müller", {"layer": x}) for x, b in [("x", "Zoë"), ("y", "R&D")])
+    text = "\n".join(nx.generate_gml(graph)).replace("Zo&#235;", "Zoë")
+    (tmp_path / "n.gml").write_text(text, encoding=encoding)
+    assert set(read_multiplex(tmp_path / "n.gml").nodes) == {"Zoë", "Müller", "R&D"}
 
 
 def test_ids_that_a_program_wrote_as_floats(tmp_path):
@@ -245,6 +261,8 @@ HEADER = "layer,source,target,weight\nx,a,b,1\n"
         ("n.csv", "from,to,p,q\na,b,x,1\nb,c,y,2\n", "line 1: .* in p, q; .* --layer-column"),
         ("n.csv", "from,to,To,layer\na,b,c,x\nb,c,a,y\n", "could both be the target"),
         ("n.csv", "who,whom,how\na,b,x\nb,c,y\n", "line 1: .* names no source and target"),
+        ("n.csv", "who,whom\na,b\nb,c\n", "line 1: .* names no source and target"),
+        ("n.net", "*Vertices 2\n*Arcs\n1 2 0,5\n", "line 3: .* '0,5' has the wrong decimal mark"),
         ("n.edges", "1 1 2\n2 2 3\n", "line 1: .* ambiguous; .* --columns"),
         ("n.txt", "1 1 2 1\n2 2 3 1\n", "ambiguous"),
         ("n.txt", "a b 1\nb c 2\n", "ambiguous"),

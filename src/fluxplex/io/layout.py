@@ -139,11 +139,12 @@ def _heads_row_names(row: list[str], below: list[str]) -> bool:
 
 
 def _holds_units(row: list[str], below: list[str]) -> bool:
-    """No numbers, but words above several: ``,kg,°C``. A gap or a bracket tells it from data."""
+    """No numbers, but words above them: ``,kg,°C``. A gap or a bracket tells it from data."""
     above_numbers = [a for a, b in zip(row, below, strict=False) if is_number(b)]
     words = [cell for cell in above_numbers if cell == "-" or cell.lower() not in MISSING_WORDS]
     marked = len(words) > 3 or any(not cell or cell[0] in "([-%°" for cell in row)
-    return len(words) > 1 and marked and not any(map(is_number, row))
+    stands_alone = len(words) == sum(map(bool, row)) == 1
+    return (len(words) > 1 or stands_alone) and marked and not any(map(is_number, row))
 
 
 def _fit_header(

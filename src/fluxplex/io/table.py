@@ -165,7 +165,7 @@ def _read_spreadsheet(path: Path, is_header: HeaderTest | None) -> Cells:
         return bool(is_header and any(map(is_header, top))), sheet.height * sheet.width
 
     with reading(path, CalamineError), CalamineWorkbook.from_path(path) as book:
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+        sheets = [book.get_sheet_by_name(x, load_merged_cells=False) for x in book.sheet_names]
     sheet, text = max(sheets, key=promise), io.StringIO()
     rows = (map(_as_typed, row) for row in sheet.to_python(skip_empty_area=False))
     csv.writer(text, lineterminator="\n").writerows(rows)

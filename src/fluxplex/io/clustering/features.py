@@ -124,8 +124,9 @@ def _read_array(path: Path) -> tuple[Table, list[int] | None]:
 def _why_not_numeric(table: Table, name: str, values: np.ndarray) -> str:
     if count := np.count_nonzero(~np.isnan(values)):
         return f"it holds more words than numbers ({count:,})"
-    words = {word.lower() for word in table.text(name).unique().tolist()[:100]}
-    return "it is empty" if words <= set(MISSING_WORDS) else "it holds text or dates"
+    words = (x for x in table.text(name).unique()[:100].tolist() if x.lower() not in MISSING_WORDS)
+    word = next(words, None)
+    return f"it holds text or dates, such as {word[:30]!r}" if word else "it is empty"
 
 
 def _suspicion(name: str, values: np.ndarray) -> str:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fluxplex.errors import InputError
 from fluxplex.io.networks.listing import Listing, tidy
+from fluxplex.io.numbers import is_number
 from fluxplex.multiplex.edges import Edges, invalid_weights, numbered
 from fluxplex.multiplex.network import Multiplex
 from fluxplex.multiplex.wording import counted, some
@@ -60,9 +61,12 @@ class Assembly:
             return (weights != 0).astype(float)  # 0 still says that there is no edge
         if len(invalid := invalid_weights(weights)):
             row = int(invalid[0])
+            written = listing.weight.written(row)
             fault = "is negative" if weights[row] < 0 else "is not a finite number"
+            if np.isnan(weights[row]) and is_number(written):
+                fault = "has the wrong decimal mark for this file"
             raise InputError(
-                f"{listing.place(row)}: the weight {listing.weight.written(row)!r} {fault}; "
+                f"{listing.place(row)}: the weight {written!r} {fault}; "
                 "correct it, or ignore all weights with --unweighted"
             )
         return weights

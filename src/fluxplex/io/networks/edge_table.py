@@ -35,7 +35,7 @@ def read_edge_table(
         conventions: What the columns hold in this format, for each number of columns.
     """
     labels = _Columns(table := read_table(path, roles_of.is_header))
-    if not table.has_header and _starts_with_names(labels):
+    if not (table.has_header or conventions) and _starts_with_names(labels):
         first = [column.at(0) for column in labels.values()]
         table = read_table(path, lambda row: [tidy(cell) for cell in row if cell] == first)
         labels = _Columns(table)
@@ -87,7 +87,7 @@ class _Columns(Mapping[str, Labels]):
 def _starts_with_names(labels: _Columns) -> bool:
     """Whether the first row is a header in unknown words rather than an edge.
 
-    It is if its words never come again, and either stand above numbers or name no layer.
+    It is if its words never come again, while the other rows' names do or are numbers.
     """
     if len(labels.table) < 3 or any(is_number(column.at(0)) for column in labels.values()):
         return False
@@ -96,7 +96,8 @@ def _starts_with_names(labels: _Columns) -> bool:
     for column in columns:
         if np.isin(column.codes[1:], [i for i, x in enumerate(column.names) if x in first]).any():
             return False
-    return len(columns) > 2 or all(is_number(column.at(1)) for column in columns)
+    repeats = len({name for column in columns for name in column.names}) < 2 * len(labels.table)
+    return len(columns) > 2 or repeats or all(is_number(column.at(1)) for column in columns)
 
 
 def _conventions(path: Path, labels: _Columns) -> Sequence[Sequence[str]]:

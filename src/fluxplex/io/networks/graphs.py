@@ -1,7 +1,10 @@
 """Read graph files whose nodes and edges carry attributes: GraphML, and igraph's formats."""
 
 import gzip
+import html
 import math
+import re
+import tempfile
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +13,7 @@ from xml.etree import ElementTree
 from fluxplex.errors import InputError
 from fluxplex.io.networks.listing import Labels, Listing, Weights, tidy
 from fluxplex.io.networks.roles import layer_among, named_roles
-from fluxplex.io.text import open_file, reading, suffix_of
+from fluxplex.io.text import open_file, read_text, reading, suffix_of
 from fluxplex.multiplex.wording import some
 
 _GRAPHML = (".graphml", ".graphmlz", ".xml")
@@ -92,8 +95,14 @@ def _from_igraph(path: Path) -> _Graph:
 
     kind = suffix_of(path)[1:]
     options = {"attribute": "weight"} if kind.startswith("adj") else {}
-    with reading(path, igraph.InternalError, ValueError), warnings.catch_warnings(action="ignore"):
-        graph = igraph.Graph.Read(str(path), kind, **options)
+    with (
+        reading(path, igraph.InternalError, ValueError),
+        warnings.catch_warnings(action="ignore"),
+        tempfile.NamedTemporaryFile(buffering=0) as copy,
+    ):
+        # igraph takes plain UTF-8 only. A name in another encoding aborts the process.
+        copy.write(path.read_bytes() if kind == "graphdb" else read_text(path).encode())
+        graph = igraph.Graph.Read(copy.name, kind, **options)
     nodes, edges = (
         [{key: _text(value) for key, value in item.attributes().items()} for item in items]
         for items in (graph.vs, graph.es)
@@ -104,10 +113,11 @@ def _from_igraph(path: Path) -> _Graph:
 
 
 def _text(value: object) -> str:
-    """igraph holds every number as a float, and an absent one as NaN."""
+    """igraph holds every number as a float and an absent one as NaN, and leaves ``&#252;``."""
     if isinstance(value, float):
         return "" if math.isnan(value) else str(value).removesuffix(".0")
-    return "" if value is None else tidy(str(value))
+    text = "" if value is None else str(value)
+    return tidy(re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text))
 
 
 def _node_names(path: Path, graph: _Graph, is_one_layer: bool) -> tuple[str, dict[str, str]]:

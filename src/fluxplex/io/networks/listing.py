@@ -52,14 +52,14 @@ class Weights(NamedTuple):
     """Each row's weight, NaN if it is no number, and a way to quote it as it was written."""
 
     values: NDArray[np.float64]
-    written: Callable[[int], object]
+    written: Callable[[int], str]
 
     @classmethod
-    def of(cls, cells: list[str] | list[float]) -> Self:
+    def of(cls, cells: list[str]) -> Self:
         return cls(np.array([_number(cell) for cell in cells]), cells.__getitem__)
 
 
-def _number(cell: str | float) -> float:
+def _number(cell: str) -> float:
     try:
         return float(cell)
     except ValueError:

@@ -67,7 +67,10 @@ def assign(
 def _header_roles(names: Sequence[str], layer_column: str | None) -> dict[str, str]:
     roles = named_roles([name for name in names if name != layer_column])
     if not {"source", "target"} <= roles.keys():
-        raise InputError(f"the header ({some(names)}) names no source and target; {_ask(names)}")
+        raise InputError(
+            f"the header ({some(names)}) names no source and target; {_ask(names)}. "
+            "If this row is an edge, put a header above it"
+        )
     for role, chosen in roles.items():
         if rivals := [name for name in names if name != chosen and _word(name) == _word(chosen)]:
             raise InputError(
@@ -100,8 +103,9 @@ def _ask(names: Sequence[str]) -> str:
         3: "layer,source,target or source,target,weight",
         4: "layer,source,target,weight or source,target,layer,weight",
     }
-    example = examples.get(len(names), "layer,source,target,weight" + ",skip" * (len(names) - 4))
-    return f"say what each column holds, as in --columns {example[:80]}"
+    skips = ",skip" * (len(names) - 4) if len(names) < 12 else ",skip,skip,..."
+    example = examples.get(len(names), f"layer,source,target,weight{skips}")
+    return f"say what each column holds, as in --columns {example}"
 
 
 def layer_among(spare: Mapping[str, Labels]) -> str | None:
