@@ -9,11 +9,18 @@ ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True))
 if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
+from fluxplex.workflow.refusal import refusing
+from fluxplex.workflow.settings import read_config
+
+with refusing():
+    read_config(ROOT / "config.yaml")
+    has_own_config = Path.cwd() != ROOT and read_config(Path("config.yaml"))
+
 
 configfile: ROOT / "config.yaml"
 
 
-if Path("config.yaml").exists() and Path.cwd() != ROOT:
+if has_own_config:
 
     configfile: "config.yaml"
 

@@ -2,25 +2,15 @@
 
 import os
 import re
-from contextlib import contextmanager
 
 import psutil
 
 from fluxplex.errors import InputError
 from fluxplex.workflow.fingerprint import code_digest
 from fluxplex.workflow.ownership import claim_folder
+from fluxplex.workflow.plan import check_room
 from fluxplex.workflow.settings import check_config
 from fluxplex.workflow.targets import explain_targets, unclaimed
-
-
-@contextmanager
-def refusing():
-    """End on bad input with its message alone, without a traceback."""
-    try:
-        yield
-    except InputError as error:
-        print(f"fluxplex: {error}", file=sys.stderr, flush=True)
-        os._exit(2)
 
 
 def code(script, *more_files):
@@ -65,4 +55,6 @@ if workflow.is_main_process and not workflow.resource_settings.nodes:
 
 onstart:
     with refusing():
+        sampling = [job for job in workflow.dag.needrun_jobs() if job.name == "sample"]
+        check_room(map(shard_growth, sampling))
         claim_folder()

@@ -1,7 +1,7 @@
 properties:
   tables:
     type: object
-    propertyNames: {pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
+    propertyNames: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
     additionalProperties:
       type: object
       additionalProperties: false
@@ -31,5 +31,5 @@ properties:
           enum: [clean, missing_8, missing_10, missing_15, missing_30, noise_30, noise_100, noise_correlated, gross_10, in_range_10, dominant_60]
       sets:
         type: object
-        propertyNames: {pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
+        propertyNames: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
         additionalProperties: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}

@@ -1,7 +1,7 @@
 properties:
   networks:
     type: object
-    propertyNames: {pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
+    propertyNames: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
     additionalProperties:
       type: object
       required: [files]

@@ -37,6 +37,7 @@ properties:
   ensembles:
     type: object
     propertyNames:
+      type: string
       pattern: "^(?!(cv|on|[ln][0-9]+)$)[a-z][a-z0-9]*$"
       description: lower-case letters and digits; not cv, on, or a name like l3 or n50
     additionalProperties: {type: array, minItems: 1, items: {$ref: "#/$defs/layer_generator"}}
@@ -52,6 +53,7 @@ properties:
   models:
     type: object
     propertyNames:
+      type: string
       pattern: "^(?!(phase|network|fluid|comparison|summary)(_|$))[a-z][a-z0-9_]*$"
       description: lower-case letters, digits and _; not the start of another target
     additionalProperties:

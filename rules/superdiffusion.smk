@@ -88,6 +88,12 @@ def shard_memory(wildcards):
     return 600 + 4 * config["shard_mb"] + parse_name(wildcards.data)[0] ** 2 / 5_000
 
 
+def shard_growth(job):
+    """The bytes that a `sample` job adds to the disk."""
+    old, w = Path(job.output[0]), job.wildcards
+    return split(w.data, w.split).bytes_of(int(w.shard)) - (old.exists() and old.stat().st_size)
+
+
 def labels_memory(data, *halves):
     return 1_000 + sum(split(data, half).n_samples for half in halves) / 1_000
 

@@ -43,7 +43,7 @@ class Tracker:
     def __init__(self, tracking_uri: str = LOCAL_STORE, experiment: str = "fluxplex") -> None:
         self.tracking_uri, self.experiment = tracking_uri, experiment
         self.failed = False
-        self._live_run = ""
+        self.experiment_id = self._live_run = ""
 
     def record(self, folder: Path) -> None:
         """Show a finished result: its settings, metrics, curves (history.csv) and files."""
@@ -105,8 +105,8 @@ class Tracker:
             found = client.get_experiment_by_name(self.experiment)
             if found and found.lifecycle_stage == "deleted":
                 client.restore_experiment(found.experiment_id)
-            kind = {"mlflow.experimentKind": "custom_model_development"}  # the UI opens on runs
-            self._id = (
+            kind = {"mlflow.experimentKind": "custom_model_development"}  # not "GenAI"
+            self.experiment_id = (
                 found.experiment_id
                 if found
                 else client.create_experiment(self.experiment, tags=kind)
@@ -114,7 +114,7 @@ class Tracker:
         return client
 
     def _search(self, client: Any, condition: str) -> list[Any]:
-        return client.search_runs([self._id], condition)
+        return client.search_runs([self.experiment_id], condition)
 
     def _start(self, client: Any, name: str, settings: Mapping[str, Any]) -> str:
         from mlflow.entities import Param
@@ -125,7 +125,7 @@ class Tracker:
                 client.set_terminated(old.info.run_id, "KILLED")
             if "result" not in old.data.tags or old.data.tags["settings"] == tags["settings"]:
                 client.delete_run(old.info.run_id)
-        run = client.create_run(self._id, tags=tags, run_name=name).info.run_id
+        run = client.create_run(self.experiment_id, tags=tags, run_name=name).info.run_id
         client.log_batch(run, params=[Param(k, str(v)[:6000]) for k, v in _flatten(settings)])
         return run
 

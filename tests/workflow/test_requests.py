@@ -2,6 +2,10 @@
 
 import pytest
 
+from fluxplex import InputError
+from fluxplex.workflow.location import workflow_folder
+from fluxplex.workflow.settings import check_config, read_config
+
 HUGE = {"step": 1e-6, "per_bin": 30}
 
 
@@ -9,6 +13,7 @@ HUGE = {"step": 1e-6, "per_bin": 30}
     ("target", "config", "message"),
     [
         ("results/cnnn_n50", {}, "models: cnn, fcnn_l2"),
+        ("cnn_n50", {}, "there is no target cnn_n50. The targets are:\n  results/"),
         ("results/cnn_n100000", {}, "GB. The limits are 5,000 nodes"),
         (
             "results/cnn_n50",
@@ -40,3 +45,53 @@ def test_the_papers_sizes_and_the_default_target_make_a_dag(study):
     paper = ["--configfile", study.root / "resources/paper.yaml"]
     assert {"sample", "label", "train"} < study.stale("results/cnn_n500", *paper)
     assert "evaluate" in study.stale()
+
+
+def test_samples_that_the_disk_cannot_hold(study):
+    (study.folder / "small_disk.smk").write_text(
+        "import shutil, types\n"
+        "shutil.disk_usage = lambda _: types.SimpleNamespace(free=100_000)\n"
+        f"include: '{study.root}/Snakefile'\n"
+    )
+    output = study.run("results/phase_n50", "--snakefile", "small_disk.smk", fails=True)
+    assert "the samples need 0.000123 GB" in output  # 400 samples of 2 x 154 bytes
+    assert not (study.folder / "results").exists()
+
+
+def checked(folder, saved):
+    (folder / "config.yaml").write_bytes(saved)
+    config = read_config(folder / "config.yaml")
+    check_config(config, workflow_folder().glob("rules/*.schema.yaml"))
+    return config
+
+
+@pytest.mark.parametrize(
+    "saved", [b"\xef\xbb\xbfseed: 3\r\n", b"# mine\rseed: '3'", b"---\nseed: 3  \n\n"]
+)
+def test_a_config_as_people_save_it(tmp_path, saved):
+    assert checked(tmp_path, saved) == {"seed": 3}
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        ("seed: 3".encode("utf-16"), "save it as UTF-8"),
+        ("seed: 3 # für mich".encode("cp1252"), "save it as UTF-8"),
+        (b"training:\n\tfolds: 3", "line 2: YAML takes spaces, not tabs"),
+        (b"tables: {}\nseed: 1\ntables: {}", "line 3: 'tables' is given twice"),
+        (b"seed:3", "a space after the colon"),
+        (b"Seed: 3", "unknown key 'Seed'"),
+        (b"seed: 3.0", "seed: 3.0 is not of type 'integer'"),
+        (b"tables: {2024: {file: a.csv}}", "tables: 2024 is not of type 'string'"),
+        (b"coupling: 0,5", "coupling: write numbers with a decimal point"),
+        (b"training: {validation_share: 0,05}", "training: write numbers with a decimal point"),
+    ],
+)
+def test_a_faulty_config_names_its_cause(tmp_path, saved, message):
+    with pytest.raises(InputError, match=message):
+        checked(tmp_path, saved)
+
+
+def test_a_study_whose_config_changes_nothing(study):
+    study.config = None
+    assert "cut" in study.stale("results/fluid_digits")

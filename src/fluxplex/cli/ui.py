@@ -2,8 +2,11 @@
 
 import argparse
 import os
+import socket
 import sys
 from pathlib import Path
+
+from fluxplex.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,9 +22,16 @@ def run(args: argparse.Namespace) -> None:
     if tracker.tracking_uri.startswith("http"):
         print(f"config.yaml names a server, which has the runs: {tracker.tracking_uri}")
         return
-    print(f"The runs will be at http://127.0.0.1:{args.port} in a moment.", flush=True)
+    try:
+        socket.create_server(("127.0.0.1", args.port)).close()
+    except (OSError, OverflowError):
+        raise InputError(f"port {args.port} is not free; choose another with --port") from None
+    # MLflow's own start page leads to its view for language models, which shows no runs.
+    page = f"http://127.0.0.1:{args.port}/#/experiments/{tracker.experiment_id}/runs"
+    print(f"The runs will be at {page} in a moment.", flush=True)
     # One worker and no job queue: a sixth of the default's memory, and a quicker start.
     server = ["ui", "--host", "127.0.0.1", "--port", str(args.port), "--workers", "1"]
+    server += ["--uvicorn-opts", "--log-level warning"]  # or requests scroll the address away
     command = [sys.executable, "-m", "mlflow", *server, "--backend-store-uri", tracker.tracking_uri]
     variables = ENVIRONMENT | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     os.execve(sys.executable, command, variables | dict(os.environ))

@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping
+import shutil
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from fluxplex.errors import InputError
@@ -13,6 +15,7 @@ MAX_LAYERS = 32
 MAX_SAMPLES = 50_000_000
 MAX_BYTES = 10**12
 
+_SMALLER = "Ask for fewer nodes, or widen `step` or lower `per_bin` in the config's `grids`."
 _NAME = re.compile(r"n(\d+)(?:_l(\d+))?(?:_([a-z][a-z0-9]*))?")
 
 # Each generator's fixed parameters, and the largest value of its swept one.
@@ -81,6 +84,10 @@ class Split:
         """The first bin of a shard, and the first of the next."""
         return [self.n_bins * edge // self.n_shards for edge in (shard, shard + 1)]
 
+    def bytes_of(self, shard: int) -> int:
+        first, end = self.shard_bins(shard)
+        return (end - first) * self.settings["per_bin"] * self.sample_bytes
+
     def _check_size(self, name: str) -> None:
         size = self.n_samples * self.sample_bytes
         if self.settings["n_nodes"] > MAX_NODES or self.n_samples > MAX_SAMPLES or size > MAX_BYTES:
@@ -88,8 +95,19 @@ class Split:
                 f"{name}: its {self.settings['split']} set would hold {self.n_samples:,} samples "
                 f"of {self.settings['n_nodes']:,} nodes, {size / 1e9:,.1f} GB. The limits are "
                 f"{MAX_NODES:,} nodes, {MAX_SAMPLES:,} samples and {MAX_BYTES / 1e9:,.0f} GB. "
-                "Ask for fewer nodes, or widen `step` or lower `per_bin` in the config's `grids`."
+                f"{_SMALLER}"
             )
+
+
+def check_room(shard_bytes: Iterable[int]) -> None:
+    """Refuse to start on shards that the disk under results/ cannot hold."""
+    folder = next(filter(Path.exists, map(Path, ("results/data", "results", "."))))
+    needed, free = sum(shard_bytes), shutil.disk_usage(folder).free
+    if needed > free:
+        raise InputError(
+            f"the samples need {needed / 1e9:,.3g} GB, but {folder.resolve()} has "
+            f"{free / 1e9:,.3g} GB free. {_SMALLER}"
+        )
 
 
 def parse_name(name: str) -> tuple[int, int, str]:

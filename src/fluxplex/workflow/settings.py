@@ -1,6 +1,7 @@
-"""Checking the workflow's config against the schemas that lie beside the rules."""
+"""Reading the workflow's config, and checking it against the schemas that lie beside the rules."""
 
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import reduce
@@ -9,10 +10,44 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from jsonschema import Draft202012Validator, ValidationError
+from jsonschema import Draft202012Validator, ValidationError, validators
 
 from fluxplex.errors import InputError
 from fluxplex.workflow.location import workflow_folder
+
+# JSON Schema counts 2.0 as an integer, which Python's `range` does not.
+_TYPES = Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, x: type(x) is int)
+_Validator = validators.extend(Draft202012Validator, type_checker=_TYPES)
+
+
+class _Loader(yaml.SafeLoader):
+    """Plain YAML lets a second `tables:` silently replace the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        names = [key.value for key, _ in node.value]
+        for place, (key, _) in enumerate(node.value):
+            if key.value in names[:place]:
+                problem = f"{key.value!r} is given twice; put all its entries under one"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def read_config(file: Path) -> dict[str, Any]:
+    """The file's settings, if it exists. Snakemake would not say where a fault is, or what."""
+    if not file.exists():
+        return {}
+    try:
+        config = yaml.load(file.read_text(encoding="utf-8"), _Loader) or {}
+    except (UnicodeError, yaml.reader.ReaderError):
+        raise InputError(f"{file}: is not plain UTF-8 text; save it as UTF-8") from None
+    except yaml.MarkedYAMLError as error:
+        mark: Any = error.problem_mark
+        is_tab = "'\\t'" in str(error.problem)
+        problem = "YAML takes spaces, not tabs" if is_tab else error.problem
+        raise InputError(f"{file}, line {mark.line + 1}: {problem}\n{mark.get_snippet()}") from None
+    if not isinstance(config, dict):
+        raise InputError(f"{file}: expected lines like `seed: 0`, with a space after the colon")
+    return config
 
 
 def check_config(config: dict[str, Any], schema_files: Iterable[Path]) -> None:
@@ -26,7 +61,7 @@ def check_config(config: dict[str, Any], schema_files: Iterable[Path]) -> None:
         part = yaml.load(file.read_bytes(), yaml.CSafeLoader)
         schema["properties"] |= part["properties"]
         schema["$defs"] |= part.get("$defs", {})
-    validator = Draft202012Validator(schema)
+    validator = _Validator(schema)
     for error in list(validator.iter_errors(config)):
         if error.validator in ("type", "anyOf", "oneOf") and isinstance(error.instance, str):
             *parents, key = error.absolute_path
@@ -38,21 +73,25 @@ def check_config(config: dict[str, Any], schema_files: Iterable[Path]) -> None:
 
 def mlflow_settings() -> dict[str, str]:
     """The `mlflow` section of the working folder's config.yaml, if it has one."""
-    file = Path("config.yaml")
-    try:
-        config = yaml.safe_load(file.read_bytes()) if file.exists() else None
-    except yaml.YAMLError as error:
-        raise InputError(f"{file}: {error}") from None
-    section = {"mlflow": (config or {}).get("mlflow", {})}
+    section = {"mlflow": read_config(Path("config.yaml")).get("mlflow", {})}
     check_config(section, [workflow_folder() / "rules/config.schema.yaml"])
     return section["mlflow"]
 
 
 def _explain(error: ValidationError) -> str:
     place = ".".join(map(str, error.absolute_path)) or "top level"
+    if _has_decimal_comma(error.instance):
+        return f"{place}: write numbers with a decimal point, and no comma"
     if error.validator == "additionalProperties":
         allowed = error.schema["properties"]
         unknown = ", ".join(repr(key) for key in error.instance if key not in allowed)
         return f"{place}: unknown key {unknown}; the keys allowed are {', '.join(allowed)}"
     hint = error.schema.get("description") if isinstance(error.schema, dict) else None
     return f"{place}: {error.message}" + (f" ({hint})" if hint else "")
+
+
+def _has_decimal_comma(value: object) -> bool:
+    """Between braces, YAML reads `rate: 0,5` as `rate: 0` and a key 5 without a value."""
+    if isinstance(value, dict):
+        return any(str(key)[:1].isdigit() and item is None for key, item in value.items())
+    return isinstance(value, str) and bool(re.fullmatch(r"\d+,\d+(e-?\d+)?", value))

@@ -6,10 +6,11 @@ from typing import Any
 
 
 def unclaimed(rules: Iterable[Any]) -> str:
-    """A pattern for the folders directly under results/ that none of `rules` makes."""
+    """A pattern for the folders under results/ that no rule makes, or that lack that prefix."""
     outputs = [output for rule in rules for output in rule.output if output.count("/") == 1]
     claimed = [re.sub(r"\(\?P<\w+>", "(?:", output.regex().pattern) for output in outputs]
-    return "".join(f"(?!{pattern})" for pattern in claimed) + "results/[^/.]+"
+    mistyped = "".join(f"(?!{pattern})" for pattern in claimed) + "results/[^/.]+"
+    return "|".join([mistyped, *(pattern.removeprefix("results/") for pattern in claimed)])
 
 
 def explain_targets(target: str, rules: Iterable[Any], config: Mapping[str, Any]) -> str:

@@ -1,0 +1,18 @@
+"""How the Snakefile turns down a request."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fluxplex.errors import InputError
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """End on bad input with its message alone. Snakemake would wrap any exception in a trace."""
+    try:
+        yield
+    except InputError as error:
+        print(f"fluxplex: {error}", file=sys.stderr, flush=True)
+        os._exit(2)
