@@ -8,6 +8,7 @@ from scipy import linalg, sparse
 from fluxplex.errors import InputError
 from fluxplex.spectral import solver
 from fluxplex.spectral.connectivity import fiedler, onset_coupling, transition_coupling
+from fluxplex.spectral.curve import gap_curve
 from fluxplex.spectral.diffusion import decay
 from fluxplex.spectral.elimination import eliminate, substitute
 
@@ -126,3 +127,21 @@ def test_the_simulated_rate_is_lambda2(size):
     times = np.array([9, 10]) / gap
     early, late = decay(layers, 0.5, start, times)
     assert np.log(early / late) / np.diff(times)[0] == pytest.approx(gap, rel=1e-6)
+
+
+@pytest.mark.parametrize("orders", [0, 6])
+def test_the_drawn_curve_is_lambda2_where_eigenvectors_cross(dense, orders):
+    graphs = nx.path_graph(80), nx.gnm_random_graph(80, 100, seed=1), nx.star_graph(79)
+    layers = [adjacency(graph, orders, seed) for seed, graph in enumerate(graphs)]
+    couplings, gaps = (part[::10] for part in gap_curve(layers, []))
+    expected = [dense.gap([layer.toarray() for layer in layers], w) for w in couplings]
+    np.testing.assert_allclose(gaps, expected, atol=0.002 * fiedler(layers)[0])
+
+
+def test_the_simulation_of_an_expander_by_plain_steps(dense):
+    layer = adjacency(nx.random_regular_graph(8, 300, seed=0))
+    start, times = np.random.default_rng(0).standard_normal(300), np.linspace(0, 3, 5)
+    rates, modes = np.linalg.eigh(dense.laplacian(layer.toarray()))
+    x = (start - start.mean()) / np.linalg.norm(start - start.mean())
+    expected = np.linalg.norm((x @ modes)[1:] * np.exp(-np.outer(times, rates[1:])), axis=1)
+    np.testing.assert_allclose(decay([layer], 0, start, times), expected, rtol=1e-3)

@@ -12,8 +12,8 @@ from scipy import sparse
 from fluxplex.multiplex.analysis import Analysis, Layer
 from fluxplex.plots.style import COLOURS, figure, plain_ticks
 from fluxplex.spectral.connectivity import fiedler, mean_layer
+from fluxplex.spectral.curve import gap_curve
 from fluxplex.spectral.diffusion import decay
-from fluxplex.spectral.laplacian import SupraLaplacian
 
 _MOST_LAYERS = 6  # as many as there are colours to tell apart
 _MOST_NODES = 10_000  # more make a blot, and take minutes to lay out
@@ -51,11 +51,9 @@ def draw_gap_curve(axes: Axes, analysis: Analysis) -> None:
         "onset": (analysis.onset_coupling, "-."),
         "chosen": (analysis.coupling, "-"),
     }
-    couplings = _couplings(analysis, [coupling for coupling, _ in marks.values() if coupling])
+    curve = gap_curve(layers, [coupling for coupling, _ in marks.values() if coupling])
     limit = analysis.limit.lambda2
-    gaps = [fiedler(layers, coupling)[0] if limit else 0 for coupling in couplings]
-    marker = "." if len(couplings) < 20 else ""
-    axes.plot(couplings, gaps, color="black", marker=marker, linewidth=2, label="multiplex")
+    axes.plot(*curve, color="black", linewidth=2, label="multiplex")
     axes.axhline(limit, color="black", linestyle="--", linewidth=0.8, label="its limit")
     for layer, colour in _shown_layers(analysis):
         if layer.lambda2:
@@ -72,20 +70,6 @@ def draw_gap_curve(axes: Axes, analysis: Analysis) -> None:
         axes.set_ylim(-0.05, 1)
     plain_ticks(axes.xaxis)
     _legend(axes)
-
-
-def _couplings(analysis: Analysis, marked: list[float]) -> NDArray[np.float64]:
-    """From where λ2 ≤ M w is still small to where it nears its limit. Each costs one solve."""
-    layers = list(analysis.multiplex.layers.values())
-    low, high = 0.01, 100.0
-    if limit := analysis.limit.lambda2:
-        # The limit's vector x leaves λ2(w) short by less than |L x|² / (M w).
-        laplacian, x = SupraLaplacian(layers), fiedler(layers)[1].ravel()
-        strain = np.linalg.norm(laplacian.within(x)) / np.linalg.norm(x) * laplacian.unit / limit
-        low, high = np.array([0.1, 50 * strain**2]) * limit / len(layers)
-    low, high = min([low, *np.divide(marked, 2)]), max([high, *np.multiply(marked, 5)])
-    points = np.clip(1_000_000 // (len(layers) * len(analysis.multiplex.nodes)), 8, 48)
-    return np.union1d(np.geomspace(low, high, points), marked)
 
 
 def draw_decay(axes: Axes, analysis: Analysis) -> None:
@@ -108,6 +92,7 @@ def draw_decay(axes: Axes, analysis: Analysis) -> None:
         axes.plot(times[100:], slope[100:], "k", linewidth=7, alpha=0.15, label="slope −λ₂")
     axes.set(yscale="log", ylim=(max(curve[-1], 1e-9) / 3, 1.5), xlabel="Time")
     axes.set(ylabel="Distance from consensus, relative")
+    axes.locator_params("x", nbins=5)
     plain_ticks(axes.yaxis)
     axes.set_title(f"Simulated diffusion, {_at(analysis.coupling)}")
     _legend(axes)

@@ -11,7 +11,7 @@ from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
 
 from fluxplex.spectral.laplacian import SupraLaplacian, Vector
-from fluxplex.spectral.solver import Pencil, minimise
+from fluxplex.spectral.solver import RESIDUAL, Pencil, minimise
 
 Layers = Sequence[sparse.csr_array]
 
@@ -29,7 +29,9 @@ def mean_layer(layers: Layers) -> sparse.csr_array:
     return layers[0] if len(layers) == 1 else sum(layers[1:], layers[0]) / len(layers)
 
 
-def fiedler(layers: Layers, coupling: float | None = None) -> tuple[float, Vector]:
+def fiedler(
+    layers: Layers, coupling: float | None = None, residual: float = RESIDUAL
+) -> tuple[float, Vector]:
     """λ2 of the supra-Laplacian and its eigenvector, (layers, nodes).
 
     No `coupling` means the strong-coupling limit. λ2 is exactly 0 when the layers together
@@ -45,17 +47,17 @@ def fiedler(layers: Layers, coupling: float | None = None) -> tuple[float, Vecto
         gap, vector = 0.0, inside - inside.mean()
     else:
         laplacian = SupraLaplacian(layers if coupling else [mean])
-        gap, vector = _lowest(laplacian, (coupling or 0) / laplacian.unit)
+        gap, vector = _lowest(laplacian, (coupling or 0) / laplacian.unit, residual)
     return gap, np.broadcast_to(vector.reshape(-1, len(labels)), (len(layers), len(labels)))
 
 
-def _lowest(laplacian: SupraLaplacian, coupling: float) -> tuple[float, Vector]:
+def _lowest(laplacian: SupraLaplacian, coupling: float, residual: float) -> tuple[float, Vector]:
     start = None
     if laplacian.size <= _DENSE_SIZE:
         lifted = laplacian.dense(coupling) + 2 * laplacian.norm(coupling) / laplacian.size
         start = linalg.eigh(lifted, subset_by_index=(0, 0))[1][:, 0]
     pencil = Pencil(laplacian, lambda x: laplacian.apply(x, coupling), None, lambda _: coupling)
-    gap, vector = minimise(pencil, start)
+    gap, vector = minimise(pencil, start, residual)
     return gap * laplacian.unit, vector
 
 

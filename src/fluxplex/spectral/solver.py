@@ -40,7 +40,9 @@ class Pencil:
         return (parts - parts.mean(axis=1, keepdims=True)).ravel()
 
 
-def minimise(pencil: Pencil, start: Vector | None = None) -> tuple[float, Vector]:
+def minimise(
+    pencil: Pencil, start: Vector | None = None, tolerance: float = RESIDUAL
+) -> tuple[float, Vector]:
     """The least ratio and its unit vector.
 
     Each step adds the preconditioned residual to a small subspace, and takes the lowest
@@ -48,7 +50,7 @@ def minimise(pencil: Pencil, start: Vector | None = None) -> tuple[float, Vector
     restarts (Stathopoulos 2007). The default start is random, so that no eigenvector is missed.
 
     Raises:
-        InputError: If the residual stays above `RESIDUAL`.
+        InputError: If the residual stays above `tolerance`.
     """
     if start is None:
         start = np.random.default_rng(0).standard_normal(pencil.laplacian.size)
@@ -65,7 +67,7 @@ def minimise(pencil: Pencil, start: Vector | None = None) -> tuple[float, Vector
         coupling = pencil.coupling(ratio)
         is_stiff = pencil.laplacian.norm(coupling) > _STIFF * scale
         is_current = inverse is not None and factorised_at / 4 <= coupling <= factorised_at * 4
-        if is_stiff and not is_current and error > RESIDUAL:
+        if is_stiff and not is_current and error > tolerance:
             inverse, factorised_at = approximate_inverse(pencil.laplacian, coupling), coupling
         if inverse is not None:
             # The residual of the inverse operator, which rounding in x does not swamp.
@@ -73,9 +75,9 @@ def minimise(pencil: Pencil, start: Vector | None = None) -> tuple[float, Vector
             direction = pencil.centre(inverse(residual))
             error = min(error, np.sqrt(abs(residual @ direction) / scale))
 
-        if error <= RESIDUAL and space.size == 1:
+        if error <= tolerance and space.size == 1:
             return ratio, x
-        if error <= RESIDUAL or not space.extend(direction, ratio, afresh=inverse is not None):
+        if error <= tolerance or not space.extend(direction, ratio, afresh=inverse is not None):
             space = _Subspace(pencil, x)  # check again, free of the rounding that has piled up
     raise InputError(
         f"the eigenvalue did not converge in {MAX_STEPS:,} steps (relative residual {error:.1e}); "
