@@ -21,6 +21,7 @@ from fluxplex.io.text import encoding_of, open_file
 
 _HEAD_LINES = 200
 _BLOCK = 1 << 22  # characters
+_PADDING = set(' \t\v\f"')
 
 
 class Cells(NamedTuple):
@@ -50,15 +51,17 @@ def read_cells(path: Path, file: IO[str], delimiter: str, is_header: HeaderTest 
     done = len(list(islice(file, layout.first_row - 1)))
     tables, places = [], []
     for block in _blocks(file):
-        lines = np.arange(block.count("\n")) + done + 1
-        done += len(lines)
         table = _parse(block, delimiter, layout.width)
-        if table is None or len(table) != len(lines):
+        count = block.count("\n") if table is None or '"' in block else len(table)
+        lines, done = np.arange(count) + done + 1, done + count
+        if table is None or len(table) != count:
             block, lines = _regular_rows(path, block, lines, delimiter, layout.width)
             table = _parse(block, delimiter, layout.width)
         if table is None:
             raise InputError(f"{path}: the quotes from line {lines[0]} on cannot be made out")
-        cells = [_trimmed(column.chunk(0)) for column in table.columns]
+        cells = [column.chunk(0) for column in table.columns]
+        if not block.isascii() or any(mark in block for mark in _PADDING - {delimiter}):
+            cells = [_trimmed(column) for column in cells]
         table, keep = pa.Table.from_arrays(cells, table.column_names), _is_filled(cells)
         tables.append(table.filter(keep) if keep.false_count else table)
         places.append(lines[to_numpy(keep)])
@@ -94,16 +97,16 @@ def _blocks(file: IO[str]) -> Iterator[str]:
 def _parse(block: str, delimiter: str, width: int) -> pa.Table | None:
     """The cells as text, or None unless every row has `width` of them."""
     # Arrow gets a copy: its threads hang or abort the exit if they hold any Python object.
-    data, names = pa.BufferOutputStream(), [str(place) for place in range(width)]
+    data, types = pa.BufferOutputStream(), {str(place): pa.string() for place in range(width)}
     data.write(block.encode())
     try:
         return pyarrow.csv.read_csv(
             data.getvalue(),
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=1 << 30, column_names=names),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=1 << 30, column_names=[*types]),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
         ).combine_chunks()
     except pa.ArrowInvalid:
         return None

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
 
-import clevercsv
-
 from fluxplex.errors import InputError
 from fluxplex.io.numbers import MISSING_WORDS, decimal_mark, is_number
 
@@ -36,6 +34,8 @@ class Layout:
 
 def find_delimiter(head: list[str]) -> str:
     """A comma, semicolon, tab or bar, or a space for any run of white space."""
+    import clevercsv  # slow to import, and of no use for Parquet or for a job's stored tables
+
     lines = [line for line in head if line.strip() and not REMARK.match(line)]
     if not lines:
         return ","
