@@ -6,6 +6,7 @@ import re
 import psutil
 
 from fluxplex.errors import InputError
+from fluxplex.garbage import collect_seldom, exit_quickly
 from fluxplex.workflow.fingerprint import code_digest
 from fluxplex.workflow.ownership import claim_folder
 from fluxplex.workflow.plan import check_room
@@ -41,6 +42,9 @@ def refuse_target(wildcards):
     with refusing():
         raise InputError(explain_targets(wildcards.target, workflow.rules, config))
 
+
+collect_seldom()
+exit_quickly()
 
 with refusing():
     check_config(config, sorted(ROOT.glob("rules/*.schema.yaml")))

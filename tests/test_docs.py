@@ -1,12 +1,17 @@
 """The manual's examples run, its workflow commands make a DAG, and its links lead somewhere."""
 
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import yaml
+from sklearn.datasets import load_iris
+
+from fluxplex.cli import main
+from fluxplex.workflow.settings import check_config
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -20,6 +25,21 @@ def test_the_api_page_runs_from_top_to_bottom(tmp_path):
     (tmp_path / "resources").symlink_to(ROOT / "resources")
     code = "\n".join(blocks(ROOT / "docs/api.md", "python"))
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
+def test_every_fluxplex_command_runs_and_every_config_is_valid(tmp_path, monkeypatch):
+    lines = {line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()}
+    commands = {tuple(shlex.split(x, comments=True)) for x in lines if x.startswith("fluxplex ")}
+    assert {command[1] for command in commands} >= {"analyze", "cluster", "init"}
+    for place, (_, *arguments) in enumerate(sorted(commands)):
+        (folder := tmp_path / str(place)).mkdir()
+        monkeypatch.chdir(folder)
+        Path("resources").symlink_to(ROOT / "resources")
+        if arguments[0] == "cluster":
+            load_iris(as_frame=True).frame.to_csv(arguments[1])
+        assert main(arguments) == 0, arguments
+    for block in (block for page in PAGES for block in blocks(page, "yaml")):
+        check_config(yaml.safe_load(block), ROOT.glob("rules/*.schema.yaml"))
 
 
 def test_every_target_in_a_command_exists(study):

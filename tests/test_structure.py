@@ -4,6 +4,7 @@ import doctest
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib import import_module
 from pathlib import Path
 
@@ -20,6 +21,9 @@ LAYERS = {
     "multiplex": {"spectral"},
     "fluid": {"spectral"},
     "learn": {"multiplex", "io", "workflow"},
+    "plots": {"spectral", "multiplex", "fluid", "learn"},
+    "io": {"multiplex", "fluid", "plots"},
+    "workflow": {"io", "tracking", "garbage"},
 }
 
 
@@ -34,6 +38,14 @@ def test_imports_run_one_way(package):
     files = (PACKAGE / package).rglob("*.py")
     used = {i.split(".")[1] for file in files for i in imports(file) if i.startswith("fluxplex.")}
     assert used <= LAYERS[package] | {package, "errors", "progress"}
+
+
+def test_no_module_imports_itself_through_others():
+    def own(path):
+        names = (name.removeprefix("fluxplex.") for name in imports(path))
+        return {name if name in MODULES else name.rpartition(".")[0] for name in names}
+
+    TopologicalSorter({name: own(path) for name, path in MODULES.items()}).prepare()
 
 
 def test_heavy_libraries_have_one_home():

@@ -14,3 +14,4 @@ with result(snakemake, settings) as folder:
     analysis = analyze(multiplex, settings.get("coupling"))
     write_analysis(folder, analysis, settings)
     plot_analysis(analysis, folder / "network.png")
+print(f"{snakemake.output[0]}: the verdict is {analysis.verdict}; report.txt explains it")

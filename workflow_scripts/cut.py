@@ -14,4 +14,5 @@ with result(snakemake, settings) as folder, naming(features := open_features(inp
     method = method_named(settings["method"], settings["kernel"])
     cut = method.cut(flow, selection, k, settings["seed"])
     clustering = Clustering(selection, open_stage(inputs.permeability), flow, cut)
-    write_communities(folder, features, clustering)
+    found = write_communities(folder, features, clustering)
+print(f"{snakemake.output[0]}: {found}")

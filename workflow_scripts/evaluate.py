@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from fluxplex.io.dataset import PREDICTIONS, read_columns, read_labels
-from fluxplex.io.history import read_history
+from fluxplex.io.history import HISTORY_FILE, read_history
 from fluxplex.io.stored import write_json
 from fluxplex.learn.evaluation import describe, held_out_scores
 from fluxplex.multiplex.grid import Grid
@@ -21,7 +21,7 @@ with result(snakemake, snakemake.params.settings) as folder:
 
     write_json(folder / "metrics.json", metrics)
     shutil.copy(snakemake.input.predictions, folder / "predictions.parquet")
-    for name in ("model.safetensors", "history.csv"):
+    for name in ("model.safetensors", HISTORY_FILE):
         shutil.copy(Path(snakemake.input.training, name), folder)
     plot_classifier(folder, table, metrics, [history], grid, snakemake.wildcards.model)
 print(f"{snakemake.output[0]}: {describe(metrics)}")

@@ -1,8 +1,11 @@
 """Requests that cannot work are refused before any job starts, saying what is allowed."""
 
+import socket
+
 import pytest
 
 from fluxplex import InputError
+from fluxplex.cli import main
 from fluxplex.workflow.location import workflow_folder
 from fluxplex.workflow.settings import check_config, read_config
 
@@ -95,3 +98,11 @@ def test_a_faulty_config_names_its_cause(tmp_path, saved, message):
 def test_a_study_whose_config_changes_nothing(study):
     study.config = None
     assert "cut" in study.stale("results/fluid_digits")
+
+
+def test_the_ui_refuses_a_port_that_is_taken(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("os.execve", None)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["ui", "--port", str(taken.getsockname()[1])]) == 2
+    assert "is not free" in capsys.readouterr().err and not any(tmp_path.iterdir())

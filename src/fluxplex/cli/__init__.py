@@ -1,6 +1,7 @@
 """Diffusion on graphs: exact super-diffusion verdicts, and fluid communities in tables."""
 
 import argparse
+import io
 import os
 import pkgutil
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from fluxplex.errors import InputError
+from fluxplex.garbage import collect_seldom, exit_quickly
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,6 +22,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     args = parser.parse_args(argv)
+    collect_seldom()
+    exit_quickly()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show λ
     try:
         args.run(args)
         sys.stdout.flush()

@@ -1,9 +1,7 @@
 """Say exactly whether a multiplex network diffuses faster than its best layer."""
 
 import argparse
-import io
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,8 +60,6 @@ def run(args: argparse.Namespace) -> None:
         with staged(args.plot) as draft:
             plot_analysis(analysis, draft)
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show λ
     if args.json:
         record = stamped(analysis, {"files": args.files, **reading})
         print(json.dumps(record | ({"model": opinion} if opinion else {}), indent=2))

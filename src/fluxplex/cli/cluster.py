@@ -1,10 +1,9 @@
 """Find the communities among the rows of a table, or the pixels of an image."""
 
 import argparse
-import io
-import sys
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from fluxplex.errors import InputError
@@ -18,12 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("table", metavar="TABLE", help="CSV, TSV, Parquet, xlsx, or a .npy table or image")
     add("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
     add("--clusters", type=_count, default="auto", metavar="K", help="a number (default: auto)")
-    add(
-        "--label", metavar="COLUMN", help="known classes, which score the result and never steer it"
-    )
-    repeated = {"action": "append", "default": [], "metavar": "COLUMN"}
-    add("--ignore", help="carry this column along unused; may be repeated", **repeated)  # type: ignore[arg-type]
-    add("--use", help="cluster on this column though it looks like an id", **repeated)  # type: ignore[arg-type]
+    add("--label", metavar="COLUMN", help="known classes, which only score the result")
+    repeated = partial(add, action="append", default=[], metavar="COLUMN")
+    repeated("--ignore", help="carry this column along unused; may be repeated")
+    repeated("--use", help="cluster on this column though it looks like an id")
     add("--method", choices=("robust", "paper"), default="robust", help="default: robust")
     kernels = ("gaussian", "euclidean", "linear", "polynomial")
     add("--kernel", choices=kernels, default="gaussian", help="of the paper's feature selection")
@@ -36,8 +33,6 @@ def run(args: argparse.Namespace) -> None:
     from fluxplex.io.clustering.features import naming, read_features
     from fluxplex.io.stored import RESULT, write_json
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # column names may be in any script
     _check_free(args.out, FILES, Path(args.table))
     method = method_named(args.method, args.kernel)
     features = read_features(args.table, args.label, args.ignore, args.use)

@@ -18,14 +18,15 @@ def run(args: argparse.Namespace) -> None:
     from fluxplex.workflow.settings import mlflow_settings
 
     tracker = Tracker(**mlflow_settings())
-    tracker.catch_up(Path("results"))
     if tracker.tracking_uri.startswith("http"):
+        tracker.catch_up(Path("results"))
         print(f"config.yaml names a server, which has the runs: {tracker.tracking_uri}")
         return
     try:
         socket.create_server(("127.0.0.1", args.port)).close()
     except (OSError, OverflowError):
         raise InputError(f"port {args.port} is not free; choose another with --port") from None
+    tracker.catch_up(Path("results"))
     # MLflow's own start page leads to its view for language models, which shows no runs.
     page = f"http://127.0.0.1:{args.port}/#/experiments/{tracker.experiment_id}/runs"
     print(f"The runs will be at {page} in a moment.", flush=True)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from fluxplex.errors import InputError
+from fluxplex.garbage import collect_seldom, exit_quickly
 from fluxplex.io.atomic import discard_drafts, staged
 from fluxplex.io.stored import RESULT, write_json
 from fluxplex.workflow.ownership import superseded
@@ -28,6 +29,7 @@ def job(snakemake: Any) -> Iterator[Path]:
     output = Path(snakemake.output[0])
     if numba := sys.modules.get("numba"):  # Snakemake limits other libraries' threads, not these
         numba.set_num_threads(min(snakemake.threads, numba.config.NUMBA_NUM_THREADS))
+    exit_quickly()
     _start_logging(snakemake.log[0])
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     threading.Thread(target=_watch_for_newer_run, daemon=True).start()
@@ -51,6 +53,7 @@ def result(snakemake: Any, settings: Mapping[str, Any]) -> Iterator[Path]:
     """`job` for a result: yield an empty folder, then stamp it and show it in MLflow."""
     from fluxplex import tracking
 
+    collect_seldom()
     with job(snakemake) as folder:
         folder.mkdir()
         yield folder
