@@ -19,6 +19,16 @@ def code(script, *more_files):
     return lambda wildcards: code_digest(ROOT / f"workflow_scripts/{script}.py", *more_files)
 
 
+def listed_file(file, key):
+    """A file that the config names under `key`, if it can be a rule's input."""
+    with refusing():
+        if not Path(file).is_file():
+            raise InputError(f"config: {key}: no such file: {file}")
+        if re.search(r"\{\s*\w+.*\}", file):
+            raise InputError(f"config: {key}: Snakemake takes braces for wildcards; rename {file}")
+    return file
+
+
 def one_of(names):
     """A wildcard constraint that allows exactly these names."""
     return "|".join(map(re.escape, names)) or "(?!)"

@@ -29,14 +29,10 @@ def table_settings(*keys):
 
 
 def table_file(wildcards):
-    file = table_entry(wildcards.table).get("file")
-    with refusing():
-        if file and not Path(file).is_file():
-            raise InputError(f"config: tables.{wildcards.table}.file: no such file: {file}")
-    return (
-        file
-        or f"results/tables/{wildcards.table}/{table_entry(wildcards.table)['example']}.parquet"
-    )
+    entry = table_entry(wildcards.table)
+    if "file" in entry:
+        return listed_file(entry["file"], f"tables.{wildcards.table}.file")
+    return f"results/tables/{wildcards.table}/{entry['example']}.parquet"
 
 
 def table_memory(wildcards):

@@ -11,11 +11,9 @@ def network_files(wildcards):
 
 
 def network_inputs(wildcards):
+    key = f"networks.{wildcards.name}.files"
     with refusing():
-        for file in network_files(wildcards):
-            if not Path(file).is_file():
-                raise InputError(f"config: networks.{wildcards.name}.files: no such file: {file}")
-        return input_files(network_files(wildcards))
+        return input_files(listed_file(file, key) for file in network_files(wildcards))
 
 
 rule analyze_network:

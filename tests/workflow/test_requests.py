@@ -50,6 +50,12 @@ def test_the_papers_sizes_and_the_default_target_make_a_dag(study):
     assert "evaluate" in study.stale()
 
 
+def test_a_file_whose_name_snakemake_would_take_for_a_pattern(study):
+    (study.folder / "run {a}.csv").touch()
+    study.config["tables"] = {"mine": {"file": "run {a}.csv"}}
+    assert "rename run {a}.csv" in study.run("results/fluid_mine", fails=True)
+
+
 def test_samples_that_the_disk_cannot_hold(study):
     (study.folder / "small_disk.smk").write_text(
         "import shutil, types\n"
