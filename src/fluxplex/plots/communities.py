@@ -127,4 +127,5 @@ def _trust(
     axes.hlines(starts[1:] - 0.5, -0.5, len(names) - 0.5, color="black", linewidth=0.4)
     named = range(0, len(names), -(-len(names) // NAMED_FEATURES))
     axes.set_xticks(named, [names[i][:24] for i in named], rotation=90, fontsize=8)
-    axes.set(title=f"Cells of {len(rows)} rows", xlabel="feature", ylabel="community")
+    title = f"Cells of {len(rows)} rows" + ("" if state.any() else f": none missing or {doubted}")
+    axes.set(title=title, xlabel="feature", ylabel="community")

@@ -41,4 +41,4 @@ def _heat_map(table: pd.DataFrame, title: str, across: str, path: Path) -> None:
         axes.set_xticks(range(len(names)), names, rotation=35, ha="right")
         axes.set_yticks(range(len(table)), table.index)
         axes.set(title=title, xlabel=across, ylabel="method")
-        canvas.colorbar(image)
+        canvas.colorbar(image, label="score x 100")

@@ -112,9 +112,8 @@ def _draw_volume(canvas: Figure, place: tuple, title: str, diagram: NDArray, gri
     axes.set(xlim=sweeps[0], ylim=sweeps[1], zlim=sweeps[2])
     axes.locator_params(nbins=5, prune="lower")  # or two labels meet at each corner
     axes.set_box_aspect(None, zoom=0.9)
-    return axes.scatter(
-        *grid.centres(bins).T, c=diagram.flat[bins], vmin=0, vmax=1, s=14, depthshade=False
-    )
+    look = {"s": 14, "edgecolors": "black", "linewidths": 0.3, "depthshade": False}
+    return axes.scatter(*grid.centres(bins).T, c=diagram.flat[bins], vmin=0, vmax=1, **look)
 
 
 def _axis_label(grid: Grid, layer: int) -> str:
