@@ -1,53 +1,78 @@
-"""Reading and analysing one network, and reading one table."""
+"""Reading, analysing and drawing one network, and reading one table."""
 
-import sys
+import json
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
 from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import eigsh
 
 from benchmarks.harness import ROOT, Row, best_time, reference_data, run_command
 from fluxplex import Multiplex, analyze, read_multiplex
-from fluxplex.io.table import read_table
+from fluxplex.io.clustering.features import read_features
+from fluxplex.plots.network import plot_analysis
 from fluxplex.spectral.connectivity import fiedler
 
 EXAMPLE = ROOT / "resources/example_network.csv"
 COUPLING = 1.0
+SIZES = 10_000, 100_000
 
 
 def rows(scratch: Path) -> Iterator[Row]:
     yield from start_up(scratch)
     for kind, make_layer in (("random", random_layer), ("lattice", lattice_layer)):
-        yield large_network(scratch, kind, make_layer)
+        files = [write_network(scratch / f"{kind}_{n}.csv", make_layer, n) for n in SIZES]
+        case = f"{kind}, 100,000 x 3"
+        commands = [("fluxplex", "analyze", file, "--coupling", COUPLING) for file in files]
+        (small, _), (seconds, peak) = (run_command(*command) for command in commands)
+        yield Row("analyze, w = 1", "CLI", case, seconds, peak_mb=peak, growth=seconds / small)
+        if kind == "random":
+            yield one_gap(case, multiplex := read_multiplex(files[1]), shift_invert=False)
+            yield edge_list(*files)
+            yield picture(case, multiplex, scratch)
+        else:  # at the larger size, SciPy alone would take a tenth of this benchmark's time
+            yield one_gap("lattice, 10,000 x 3", read_multiplex(files[0]), shift_invert=True)
+            (small, _), (seconds, peak) = (through_workflow(file, scratch) for file in files)
+            feature = "analyze and draw"
+            yield Row(feature, "workflow", case, seconds, peak_mb=peak, growth=seconds / small)
     if folder := reference_data():
         yield from public_networks(folder / "networks")
-    for kind in ("random", "lattice"):
-        multiplex = read_multiplex(scratch / f"{kind}_100000.csv")
-        yield one_gap(f"{kind}, 100,000 x 3", multiplex, shift_invert=kind == "lattice")
-    yield edge_list(scratch / "random_100000.csv")
-    yield table(scratch)
+    yield from tables(scratch)
 
 
 def start_up(scratch: Path) -> Iterator[Row]:
     def best(*command: object) -> tuple[float, float]:
-        return min(run_command(*command) for _ in range(5))
+        return min(run_command(*command) for _ in range(3))
 
     seconds, peak = best("fluxplex", "analyze", EXAMPLE)
-    imports, _ = best(Path(sys.executable).name, "-c", "import numpy, scipy, pyarrow, igraph")
+    imports, _ = best("python", "-c", "import numpy, scipy, pyarrow, igraph")
     peer = "importing numpy, scipy, pyarrow, igraph"
     yield Row("analyze", "CLI", "20 nodes x 2", seconds, peer, imports, peak)
     seconds, peak = best("fluxplex", "analyze", EXAMPLE, "--plot", scratch / "example.png")
-    yield Row("analyze --plot", "CLI", "20 nodes x 2", seconds, peak_mb=peak)
-    command = "snakemake", "-s", ROOT / "Snakefile", "--cores", 1, "results/network_example"
-    run_command(*command, cwd=scratch)  # creates the MLflow database
-    seconds, peak = run_command(*command, "--force", cwd=scratch)
-    yield Row("results/network_example", "workflow", "20 nodes x 2", seconds, peak_mb=peak)
+    yield Row("analyze and draw", "CLI", "20 nodes x 2", seconds, peak_mb=peak)
+    through_workflow(EXAMPLE, scratch)  # creates the MLflow database
+    seconds, peak = through_workflow(EXAMPLE, scratch)
+    yield Row("analyze and draw", "workflow", "20 nodes x 2", seconds, peak_mb=peak)
+
+
+def through_workflow(file: Path, scratch: Path) -> tuple[float, float]:
+    (scratch / "config.yaml").write_text(json.dumps({"networks": {"a": {"files": [str(file)]}}}))
+    options = "--snakefile", ROOT / "Snakefile", "--cores", 1, "--force"
+    return run_command("snakemake", "results/network_a", *options, cwd=scratch)
+
+
+def picture(case: str, multiplex: Multiplex, scratch: Path) -> Row:
+    analyses = []
+    peer = best_time(lambda: analyses.append(analyze(multiplex)), 1)
+    seconds = best_time(lambda: plot_analysis(analyses[0], scratch / "picture.png"), 1)
+    return Row("draw", "library", case, seconds, "its analysis", peer)
 
 
 def public_networks(folder: Path) -> Iterator[Row]:
@@ -66,17 +91,12 @@ def public_networks(folder: Path) -> Iterator[Row]:
     yield Row("analyze, w = 1", "CLI", "arXiv, 7,848 x 8", seconds)
 
 
-def large_network(scratch: Path, kind: str, make_layer: Callable[..., np.ndarray]) -> Row:
-    timings = []
-    for nodes in (10_000, 100_000):
-        rng, file = np.random.default_rng(7), scratch / f"{kind}_{nodes}.csv"
-        edges = [np.insert(make_layer(nodes, rng), 0, layer, axis=1) for layer in range(3)]
-        names = ["layer", "source", "target"]
-        pyarrow.csv.write_csv(pa.table(list(np.concatenate(edges).T), names), file)
-        timings.append(run_command("fluxplex", "analyze", file, "--coupling", COUPLING))
-    (small, _), (seconds, peak) = timings
-    case = f"{kind}, 100,000 x 3"
-    return Row("analyze, w = 1", "CLI", case, seconds, peak_mb=peak, growth=seconds / small)
+def write_network(file: Path, make_layer: Callable[..., np.ndarray], nodes: int) -> Path:
+    rng = np.random.default_rng(7)
+    edges = [np.insert(make_layer(nodes, rng), 0, layer, axis=1) for layer in range(3)]
+    names = ["layer", "source", "target"]
+    pyarrow.csv.write_csv(pa.table(list(np.concatenate(edges).T), names), file)
+    return file
 
 
 def random_layer(nodes: int, rng: np.random.Generator) -> np.ndarray:
@@ -115,9 +135,12 @@ def one_gap(case: str, multiplex: Multiplex, shift_invert: bool) -> Row:
     return Row("one λ2, w = 1", "library", case, seconds, name, peer)
 
 
-def edge_list(file: Path) -> Row:
+def edge_list(small: Path, file: Path) -> Row:
     seconds, peer = best_time(lambda: read_multiplex(file)), best_time(lambda: by_pandas(file))
-    return Row("read_multiplex", "library", "1.5M edges", seconds, "pandas and SciPy", peer)
+    peak = run_command("python", "-c", f"import fluxplex; fluxplex.read_multiplex('{file}')")[1]
+    growth = seconds / best_time(lambda: read_multiplex(small))
+    beside = "pandas and SciPy", peer
+    return Row("read_multiplex", "library", "1.5M edges", seconds, *beside, peak, growth)
 
 
 def by_pandas(file: Path) -> list[sparse.csr_array]:
@@ -130,12 +153,24 @@ def by_pandas(file: Path) -> list[sparse.csr_array]:
     return [layer.maximum(layer.T) for layer in arcs]
 
 
-def table(scratch: Path) -> Row:
-    def read() -> list[np.ndarray]:
-        cells = read_table(file)
-        return [cells.numbers(name).values for name in cells.columns]
+def tables(scratch: Path) -> Iterator[Row]:
+    values = np.random.default_rng(7).random((150, 60_000), "f4")
+    table = pa.table(list(values), [f"band {i}" for i in range(150)])
+    for suffix, count, write, by_peer in (
+        ("csv", 60_000, pyarrow.csv.write_csv, pd.read_csv),
+        ("parquet", 60_000, pyarrow.parquet.write_table, pd.read_parquet),
+        ("xlsx", 1_000, write_xlsx, partial(pd.read_excel, engine="calamine")),
+    ):
+        small, file = scratch / f"small.{suffix}", scratch / f"table.{suffix}"
+        write(table[: count // 10], small)
+        write(table[:count], file)
+        base, seconds = (best_time(partial(read_features, path)) for path in (small, file))
+        peer = best_time(lambda: by_peer(file).to_numpy(float))  # noqa: B023
+        code = f"from {read_features.__module__} import read_features; read_features('{file}')"
+        peak = run_command("python", "-c", code)[1]
+        case = f"{suffix}, {count:,} x 150"
+        yield Row("read a table", "library", case, seconds, "pandas", peer, peak, seconds / base)
 
-    file, values = scratch / "table.csv", np.random.default_rng(7).random((150, 60_000), "f4")
-    pyarrow.csv.write_csv(pa.table(list(values), [f"band {i}" for i in range(150)]), file)
-    peer = best_time(lambda: pd.read_csv(file))
-    return Row("read a table", "library", "CSV, 60,000 x 150", best_time(read), "pandas", peer)
+
+def write_xlsx(table: pa.Table, file: Path) -> None:
+    table.to_pandas().to_excel(file, index=False)
