@@ -145,3 +145,9 @@ def test_the_simulation_of_an_expander_by_plain_steps(dense):
     x = (start - start.mean()) / np.linalg.norm(start - start.mean())
     expected = np.linalg.norm((x @ modes)[1:] * np.exp(-np.outer(times, rates[1:])), axis=1)
     np.testing.assert_allclose(decay([layer], 0, start, times), expected, rtol=1e-3)
+
+
+def test_the_drawn_curve_stays_at_its_limit_up_to_any_coupling():
+    layers = [adjacency(nx.path_graph(6)), adjacency(nx.star_graph(5))]
+    couplings, gaps = gap_curve(layers, [1e16])
+    np.testing.assert_allclose(gaps[couplings > 1e6], fiedler(layers)[0], rtol=1e-3)

@@ -1,5 +1,7 @@
 """λ2 over a whole range of couplings from a few solves, as accurately as a picture can show."""
 
+from functools import partial
+
 import numpy as np
 
 from fluxplex.spectral.connectivity import Layers, fiedler
@@ -8,7 +10,6 @@ from fluxplex.spectral.laplacian import SupraLaplacian, Vector
 # How far apart the bounds may stay, as a share of λ2's limit, where solves are quick and where not.
 # The upper bound is usually far closer than that.
 _FINE, _COARSE, _QUICK_SIZE = 0.005, 0.05, 10_000
-_RESIDUAL = 0.01  # which leaves an eigenvalue wrong by about its square
 
 
 def gap_curve(layers: Layers, marked: list[float]) -> tuple[Vector, Vector]:
@@ -22,26 +23,28 @@ def gap_curve(layers: Layers, marked: list[float]) -> tuple[Vector, Vector]:
         marked: Couplings that must be among those returned.
     """
     laplacian = SupraLaplacian(layers)
-    limit, vector = fiedler(layers, residual=_RESIDUAL)
+    tolerance = _FINE if laplacian.size <= _QUICK_SIZE else _COARSE
+    solve = partial(fiedler, layers, residual=tolerance / 5)
+    limit, vector = solve()
     low, high = _range(laplacian, limit, vector.ravel()) if limit else (0.01, 100.0)
-    low, high = min([low, *np.divide(marked, 2)]), max([high, *np.multiply(marked, 5)])
-    couplings = np.union1d(np.geomspace(low, high, 200), marked)
+    ends = min([low, *np.divide(marked, 2)]), max([high, *np.multiply(marked, 5)])
+    shown = np.union1d(np.geomspace(*ends, 200), marked)
     if not limit:
-        return couplings, np.zeros(len(couplings))
+        return shown, np.zeros(len(shown))
+    couplings = shown.clip(max=100 * high)  # further on, λ2 is flat and rounding would swamp it
 
     # Values that differ only between layers even out at exactly M w.
     apart = np.repeat(np.arange(len(layers)) - (len(layers) - 1) / 2, laplacian.n_nodes)
     vectors, solved = [apart, vector.ravel()], {0.0: 0.0}
-    tolerance = limit * (_FINE if laplacian.size <= _QUICK_SIZE else _COARSE)
     while True:
         upper = _ritz_values(laplacian, vectors, couplings)
         doubt = upper - np.interp(couplings, *np.transpose(sorted(solved.items())))
         doubt[np.isin(couplings, list(solved))] = 0  # whatever rounding says
-        if doubt.max() <= tolerance:
-            return couplings, upper
+        if doubt.max() <= tolerance * limit:
+            return shown, upper
         # A solve settles much of what lies above it, so take the first that is nearly the worst.
-        place = np.argmax(doubt > 0.9 * doubt.max())
-        solved[couplings[place]], vector = fiedler(layers, couplings[place], _RESIDUAL)
+        coupling = couplings[np.argmax(doubt > 0.9 * doubt.max())]
+        solved[coupling], vector = solve(coupling)
         vectors.append(vector.ravel())
 
 
