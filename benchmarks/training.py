@@ -1,4 +1,4 @@
-"""A training step and inference of the paper's CNN, beside plain float32 Lightning."""
+"""A training step and inference of the paper's CNN, beside plain Lightning, on a GPU if any."""
 
 import logging
 import math
@@ -12,12 +12,16 @@ from torch import nn
 
 import fluxplex
 from benchmarks.harness import Row, best_time
+from fluxplex.learn.device import cells_at_once, choose_device
 from fluxplex.learn.module import Classifier
 from fluxplex.learn.predictor import Predictor
 from fluxplex.multiplex.packing import pack
 from fluxplex.multiplex.samples import Samples
 
 BATCH, WARM_UP = 64, 3
+DEVICE = choose_device("auto")
+GPU = DEVICE.type != "cpu"
+STEPS = {50: 100, 100: 100, 500: 30} if GPU else {50: 25, 100: 15}  # by N
 
 
 class Plain(pl.LightningModule):
@@ -46,15 +50,26 @@ class Stopwatch(pl.Callback):
     def __init__(self):
         self.ends = []
 
-    def on_train_batch_end(self, *_):
+    def on_train_batch_end(self, trainer, module, loss, batch, index):
+        if (index + 1) % trainer.accumulate_grad_batches:
+            return
+        if GPU:
+            torch.accelerator.synchronize()
         self.ends.append(time.perf_counter())
 
 
-def step_time(module, steps, **data):
+def step_time(module, steps, precision="32-true", **data):
     watch = Stopwatch()
     quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}
     trainer = pl.Trainer(
-        accelerator="cpu", max_steps=steps, callbacks=[watch], enable_model_summary=False, **quiet
+        accelerator=DEVICE.type,
+        devices=1,
+        precision=precision,
+        max_steps=steps,
+        accumulate_grad_batches=getattr(module, "parts", 1),
+        callbacks=[watch],
+        enable_model_summary=False,
+        **quiet,
     )
     trainer.fit(module, **data)
     return np.median(np.diff(watch.ends[WARM_UP:]))
@@ -63,34 +78,38 @@ def step_time(module, steps, **data):
 def rows(scratch):
     warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
     logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
-    for n, steps in ((50, 25), (100, 15)):
+    for n, steps in STEPS.items():
         p = np.random.default_rng(0).random((BATCH * (steps + 2), 2))
         adjacency = fluxplex.sample_multiplexes(n, p, seed=0)
         gaps = fluxplex.spectral_gaps(adjacency)
         samples = Samples(n, [pack(adjacency)], gaps, fluxplex.superdiffusive(gaps))
         settings = {"architecture": "cnn", "n_nodes": n, "n_layers": 2, "seed": 0, "epochs": 10}
         settings |= {"batch_size": BATCH, "learning_rate": 1e-3, "validation_share": 0.01}
-        module, plain = Classifier(samples, settings), Plain(n)
+        module, plain = Classifier(samples, settings, cells=cells_at_once(DEVICE)), Plain(n)
         images, labels = torch.tensor(adjacency).float(), torch.tensor(samples.labels).float()
         loader = torch.utils.data.DataLoader(torch.utils.data.TensorDataset(images, labels), BATCH)
         peer = step_time(plain, steps, train_dataloaders=loader)
         case = f"N={n}, batch of {BATCH}"
-        yield Row(
-            "CNN training step", "library", case, step_time(module, steps), "plain Lightning", peer
-        )
-        full = Classifier(samples, settings)
-        full.model.mixed_precision = False  # as on a CPU without bfloat16
+        seconds = step_time(module, steps)
+        yield Row("CNN training step", "library", case, seconds, "plain Lightning", peer)
+        if GPU:  # the peer at its best: bfloat16, and every batch already on the GPU
+            ready = [[part.to(DEVICE) for part in batch] for batch in loader]
+            tuned = Plain(n).to(memory_format=torch.channels_last)
+            best = step_time(tuned, steps, "bf16-mixed", train_dataloaders=iter(ready))
+            yield Row("CNN training step", "library", case, seconds, "tuned Lightning", best)
+        full = Classifier(samples, settings, cells=cells_at_once(DEVICE))
+        full.model.mixed_precision = False  # as on hardware without bfloat16
         seconds = step_time(full, steps // 2)
         yield Row("CNN step in float32", "library", case, seconds, "plain Lightning", peer)
-        yield inference(module, plain, adjacency[:256], images[:256])
+        count = 1024 if GPU else 256
+        yield inference(module, plain, adjacency[:count], images[:count])
 
 
 def inference(module, plain, adjacency, images):
-    model = Predictor(module.model, module.settings, torch.device("cpu"))
+    model = Predictor(module.model, module.settings, DEVICE)
     seconds = best_time(lambda: model.probability(adjacency)) / len(adjacency)
+    network, parts = plain.network.to(DEVICE), images.split(BATCH)
     with torch.no_grad():
-        peer = best_time(lambda: [plain.network(part) for part in images.split(BATCH)]) / len(
-            images
-        )
+        peer = best_time(lambda: torch.cat([network(part.to(DEVICE)) for part in parts]).cpu())
     case = f"a sample, N={images.shape[-1]}"
-    return Row("CNN inference", "library", case, seconds, "plain torch", peer)
+    return Row("CNN inference", "library", case, seconds, "plain torch", peer / len(images))

@@ -18,11 +18,13 @@ if __name__ == "__main__":  # DDP's processes import this file too
 
         # Snakemake wipes an output before it reruns it. Work that is kept under a hash of all
         # that decides it survives both a kill and a config that changes and changes back.
-        key = digest(settings, snakemake.params.code, samples.checksum())
+        checksum = samples.checksum()
+        key = digest(settings, snakemake.params.code, checksum)
         work = Path("checkpoints", f"{folder.name}-{key}")
 
         tracker = None if settings["fold"] else Tracker(**config["mlflow"])
         with tracker.live(folder.name, settings) if tracker else nullcontext():
             hardware = config["training"]["accelerator"], config["training"]["devices"]
-            train(samples, settings, work, *hardware, report=tracker and tracker.report)
+            report = tracker and tracker.report
+            train(samples, settings, work, *hardware, report=report, checksum=checksum)
         shutil.copytree(work, folder, ignore=shutil.ignore_patterns(".*"))

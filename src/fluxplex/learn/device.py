@@ -8,6 +8,8 @@ from torch import Tensor
 from fluxplex.errors import InputError
 from fluxplex.multiplex.packing import bit_of_cell
 
+CPU_CELLS = 2**21
+
 
 def choose_device(accelerator: str) -> torch.device:
     """The device for `auto`, `cpu` or `gpu`."""
@@ -26,11 +28,21 @@ def has_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
+def cells_at_once(device: torch.device) -> int:
+    """How many cells of adjacency matrices to pass through a model together.
+
+    A GPU idles on the small parts that suit a CPU, so its parts grow with its memory.
+    """
+    if device.type != "cuda":
+        return CPU_CELLS
+    return max(CPU_CELLS, torch.cuda.get_device_properties(device).total_memory // 2048)
+
+
 def unpack_on_device(packed: Tensor, n_nodes: int) -> Tensor:
     """`packing.unpack` for tensors, to float32, so that only the bits cross to a GPU."""
     byte, mask = _bit_positions(n_nodes, packed.device)
-    bits = packed.index_select(-1, byte) & mask
-    return bits.clamp_(max=1).float().unflatten(-1, (n_nodes, n_nodes))
+    bits = packed.gather(-1, byte.expand(*packed.shape[:-1], -1))
+    return bits.bitwise_and_(mask).clamp_(max=1).float().unflatten(-1, (n_nodes, n_nodes))
 
 
 @lru_cache(maxsize=4)

@@ -9,7 +9,7 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor
 
-from fluxplex.learn.device import unpack_on_device
+from fluxplex.learn.device import CPU_CELLS, unpack_on_device
 from fluxplex.learn.models import build
 from fluxplex.learn.predictor import mixed_precision
 from fluxplex.learn.schedule import Rows, Schedule
@@ -24,11 +24,18 @@ Batch = tuple[Tensor, Tensor, Tensor]  # packed multiplexes, labels, gaps
 class Classifier(pl.LightningModule):
     """One-cycle Adam. A Lightning "epoch" is one round of the `Schedule`."""
 
-    def __init__(self, samples: Samples, settings: Mapping[str, Any], devices: int = 1) -> None:
+    def __init__(
+        self,
+        samples: Samples,
+        settings: Mapping[str, Any],
+        devices: int = 1,
+        cells: int = CPU_CELLS,
+    ) -> None:
         super().__init__()
         self.samples, self.settings = samples, settings
         self.schedule = Schedule(samples.labels, settings)
         self.model = build(settings)
+        self.model.cells = cells
         self.limit = self.model.batch_limit(samples.n_nodes, samples.n_layers)
         # A batch that is too large for memory passes in parts, whose gradients add up.
         self.parts = math.ceil(settings["batch_size"] // devices / self.limit)

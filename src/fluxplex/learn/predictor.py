@@ -14,7 +14,7 @@ from torch import Tensor
 from fluxplex.errors import InputError
 from fluxplex.io.atomic import staged
 from fluxplex.io.stored import Format, reading
-from fluxplex.learn.device import choose_device, has_bf16, unpack_on_device
+from fluxplex.learn.device import cells_at_once, choose_device, has_bf16, unpack_on_device
 from fluxplex.learn.models import Architecture, build
 from fluxplex.multiplex.packing import as_adjacency, batches, pack
 from fluxplex.multiplex.samples import Samples
@@ -29,6 +29,7 @@ class Predictor:
 
     def __init__(self, model: Architecture, settings: dict[str, Any], device: torch.device) -> None:
         self.model, self.settings, self.device = model.to(device).eval(), settings, device
+        model.cells = cells_at_once(device)
 
     def check(self, n_nodes: int, n_layers: int) -> None:
         """Raise InputError if the model cannot take multiplexes of this size."""

@@ -18,7 +18,7 @@ from pytorch_lightning.strategies import DDPStrategy
 from fluxplex.errors import InputError
 from fluxplex.io.atomic import staged
 from fluxplex.io.stored import Format, read_json, write_json
-from fluxplex.learn.device import choose_device
+from fluxplex.learn.device import cells_at_once, choose_device
 from fluxplex.learn.journal import CHECKPOINT_FILE, AtomicCheckpoints, Journal, Report
 from fluxplex.learn.module import Classifier
 from fluxplex.learn.predictor import MODEL_FILE, Predictor, load_model
@@ -36,11 +36,12 @@ def train(
     accelerator: str = "auto",
     devices: int = 1,
     report: Report | None = None,
+    checksum: int | None = None,
 ) -> Predictor:
     """Leave `model.safetensors` and `history.csv` in `folder`, which belongs to this training.
 
     A finished training is kept, and an interrupted one resumed. `report` is given each new row
-    of the history.
+    of the history. A caller that already has `samples.checksum()` saves reading them all again.
     """
     device = choose_device(accelerator)
     if settings["batch_size"] < devices:
@@ -50,10 +51,11 @@ def train(
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
         sizes = {"n_nodes": samples.n_nodes, "n_layers": samples.n_layers}
-        sized = {**settings, **sizes, "checksum": samples.checksum()}
+        checksum = samples.checksum() if checksum is None else checksum
+        sized = {**settings, **sizes, "checksum": checksum}
         _claim(folder, sized)
         if not (folder / MODEL_FILE).exists():
-            module = Classifier(samples, sized, devices)
+            module = Classifier(samples, sized, devices, cells_at_once(device))
             trainer = pl.Trainer(
                 accelerator=device.type,
                 devices=devices,

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from fluxplex.learn.device import CPU_CELLS
 from fluxplex.workflow.architectures import architecture_file
 
 
@@ -20,6 +21,7 @@ class Architecture(nn.Module):
     any_size = False  # True if it takes other numbers of nodes and layers than it was built for
     mixed_precision = True  # False if 16-bit products are too coarse for it
     gradient_limit = 0.0  # if positive, a longer gradient is scaled down to this norm
+    cells = CPU_CELLS  # to pass through at once; training and prediction set it for their device
 
     def loss(self, adjacency: Tensor, labels: Tensor, gaps: Tensor) -> tuple[Tensor, Tensor]:
         """The mean loss, and the logits. `labels` is (samples,), `gaps` (samples, layers + 1)."""
@@ -31,7 +33,7 @@ class Architecture(nn.Module):
 
     def batch_limit(self, n_nodes: int, n_layers: int) -> int:
         """The most samples to pass through at once, which bounds memory at any N."""
-        return max(1, 2**21 // (n_layers * n_nodes**2))
+        return max(1, self.cells // (n_layers * n_nodes**2))
 
 
 def build(settings: Mapping[str, Any]) -> Architecture:
