@@ -6,6 +6,7 @@ import pytest
 from scipy import linalg, sparse
 from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score
+from threadpoolctl import threadpool_limits
 
 from fluxplex import FluidClustering
 from fluxplex.fluid.comparison.damage import SCENARIOS, make_trial
@@ -90,6 +91,32 @@ def test_two_classes_are_not_shattered():
         assert FluidClustering().fit(example_table(name).drop(columns="label")).n_clusters_ == 2
 
 
+def test_two_classes_under_nuisance_factors_are_no_noise():
+    table = example_table("two_classes")
+    model = FluidClustering().fit(table.drop(columns="label"))
+    assert model.n_clusters_ > 1
+    assert adjusted_rand_score(table.label, model.labels_) > 0.5
+
+
+def test_small_classes_that_no_pair_of_columns_shows_are_no_noise():
+    cells = make_blobs([600, *[12] * 5], 40, cluster_std=6, random_state=14)[0]
+    assert FluidClustering().fit(cells).n_clusters_ > 1
+
+
+def test_gaussians_that_touch_are_counted_apart():
+    assert FluidClustering().fit(example_table("iris").drop(columns="label")).n_clusters_ == 3
+
+
+def test_threads_change_nothing():
+    cells = make_blobs(1200, 120, centers=12, cluster_std=14, random_state=0)[0]
+    fits = []
+    for threads in (1, 3):
+        with threadpool_limits(threads):
+            fits.append(FluidClustering(12).fit(cells))
+    for name in ("labels_", "cell_trust_", "eigenvalues_"):
+        np.testing.assert_array_equal(*(getattr(fit, name) for fit in fits))
+
+
 def test_identical_ratings_share_a_community():
     rng = np.random.default_rng(0)
     classes = rng.integers(2, size=800)
@@ -120,7 +147,6 @@ def test_eigenpairs_match_lapack_however_many_pieces(sizes):
     np.testing.assert_allclose(vectors.T @ vectors, np.eye(8), atol=1e-7)
 
 
-@pytest.mark.xfail(reason="not met reliably: 0.47 to 0.60, by seed, threads and BLAS kernel")
 @pytest.mark.parametrize("k", ["auto", 15])
 def test_houston(reference_data, k):
     table = pd.read_parquet(reference_data / "tables/houston.parquet")

@@ -6,46 +6,53 @@ density between them are joined give the least. Likelihood and the cut decide wi
 """
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
-from fluxplex.fluid import mixture
 from fluxplex.fluid.flow import Flow
-from fluxplex.fluid.partition import (
-    CUT_FLOOR,
-    compact,
-    flows_between,
-    leakage,
-    normalised_cut,
-    spectral_parts,
-)
-from fluxplex.fluid.selection import valleys
+from fluxplex.fluid.mixture import DIRECTIONS, Mixture
+from fluxplex.fluid.partition import flows_between, leakage, normalised_cut, spectral_parts
+from fluxplex.fluid.structure import valleys
 
 MAX_COMMUNITIES = 30
 RESOLUTION = 0.5
-ENTROPY_WEIGHT = 0.3  # two Gaussians always fit a large class a little better than one
+CUT_FLOOR = 0.001  # cuts cleaner than this are all as good
+LEAP = 0.1  # in the log likelihood of a node
+LATER = 0.6  # the share of a leap that all further communities may add
+MAX_LEAK = 0.08
 DEPTH = 0.7  # a valley's density, over the lower of the peaks beside it
-ERRORS = 1.8  # the least standard errors between them
+ERRORS = 2.3  # the least standard errors between them
 
 
-def count_communities(flow: Flow, eigenvectors: np.ndarray, seed: int) -> int:
+def count_communities(flow: Flow, eigenvectors: np.ndarray, mixture: Mixture, seed: int) -> int:
     """At least 2, unless the graph has one node."""
-    counts = range(2, min(MAX_COMMUNITIES, len(flow.nodes) // 5) + 1)
-    if not counts or len(flow.nodes) <= 10:
+    tried = range(2, min(MAX_COMMUNITIES, len(flow.nodes) // 5) + 1)
+    if not tried or len(flow.nodes) <= 10:
         return min(2, len(flow.nodes))
-    partitions = {k: spectral_parts(eigenvectors, k, seed, starts=1) for k in counts}
-    most = max(counts, key=lambda k: _modularity(flow.affinity, partitions[k]))
+    partitions = {k: spectral_parts(eigenvectors, k, seed, starts=1) for k in tried}
+    most = max(tried, key=lambda k: _modularity(flow.affinity, partitions[k]))
     least = _count_modes(flow, partitions[most])
-    points = mixture.coordinates(flow.points)
-    parameters = points.shape[1] * (points.shape[1] + 3) / 2
+    plain = [partitions[k] for k in range(least, most + 1)]
+    refined = [mixture.refine(labels) for labels in plain]
+    cuts = [*plain, *refined]
+    fits = np.array([mixture.log_likelihood(labels) for labels in cuts])
+    leaks = np.array([normalised_cut(flow.affinity, labels) for labels in cuts])
+    counts = np.array([labels.max() + 1 for labels in cuts])
+    best = counts[np.argmax(np.where(counts > 1, fits - np.log(leaks + CUT_FLOOR), -np.inf))]
+    price = mixture.directions * (mixture.directions + 3) / 2 / len(flow.nodes)  # Akaike's
+    own = slice(len(plain), None)
+    return int(max(best, _levelling_off(counts[own], (fits - price * counts)[own], leaks[own])))
 
-    def merit(k: int) -> float:
-        labels = compact(mixture.refine(points, partitions[k]))
-        entropy = special.entr(np.bincount(labels) / len(labels)).sum()
-        price = ENTROPY_WEIGHT * entropy + 0.5 * k * parameters / len(points)
-        leak = normalised_cut(flow.affinity, partitions[k]) + CUT_FLOOR
-        return mixture.log_likelihood(points, labels) - np.log(leak) - price
 
-    return max(range(least, min(most, least + 3) + 1), key=merit) if least < most else most
+def _levelling_off(counts: np.ndarray, fits: np.ndarray, leaks: np.ndarray) -> int:
+    """The first count at which the likelihood leaps and then stays, or 0: Gaussians that touch.
+
+    It rises on and on along a ring. A core within a halo makes it leap too, but leaks much more.
+    """
+    for place in range(1, len(counts)):
+        leap, later = fits[place] - fits[:place].max(), fits[place:].max() - fits[place]
+        if leap > LEAP and later < LATER * leap and leaks[place] < MAX_LEAK:
+            return counts[place]
+    return 0
 
 
 def _modularity(affinity: sparse.csr_array, labels: np.ndarray) -> float:
@@ -56,7 +63,7 @@ def _modularity(affinity: sparse.csr_array, labels: np.ndarray) -> float:
 def _count_modes(flow: Flow, parts: np.ndarray) -> int:
     """Join groups of parts, closest first, if the two parts at their border have no valley."""
     flows, group = flows_between(flow.affinity, parts), np.arange(parts.max() + 1)
-    points = flow.points[:, : mixture.DIRECTIONS]
+    points = flow.points[:, :DIRECTIONS]
     pairs = np.argwhere(np.triu(flows, 1))
     for first, second in pairs[np.argsort(-leakage(flows)[tuple(pairs.T)])]:
         ours, theirs = group == group[first], group == group[second]

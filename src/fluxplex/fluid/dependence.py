@@ -1,7 +1,7 @@
 """How strongly, and how surely, a table's columns depend on each other. NaN marks a gap."""
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 
 def quantile_ranks(cells: np.ndarray) -> np.ndarray:
@@ -9,7 +9,8 @@ def quantile_ranks(cells: np.ndarray) -> np.ndarray:
     ranks = np.full(cells.shape, np.nan)
     for column, out in zip(cells.T, ranks.T, strict=True):
         seen = ~np.isnan(column)
-        out[seen] = (stats.rankdata(column[seen]) - 0.5) / seen.sum()
+        _, level, counts = np.unique(column[seen], return_inverse=True, return_counts=True)
+        out[seen] = (np.cumsum(counts) - counts / 2)[level] / seen.sum()
     return ranks
 
 

@@ -77,7 +77,8 @@ def describe(
         f"Cells: {metrics['missing_share']:.1%} missing, {metrics['distrusted_share']:.1%} "
         + ("distrusted and refilled" if robust else "not selected")
     )
-    k, sizes = metrics["n_communities"], "; ".join(f"{n:,}" for n in metrics["community_sizes"])
+    *larger, smallest = (str(size) for size in metrics["community_sizes"])
+    k, sizes = metrics["n_communities"], f"{', '.join(larger)} and " * bool(larger) + smallest
     lines.append(f"Found {k} {'community' if k == 1 else 'communities'}, of {sizes} rows")
     if isinstance(clustering.selection, Selection) and not clustering.selection.structured:
         lines.append("The features pass for noise: none has two modes, and no relation is telling")

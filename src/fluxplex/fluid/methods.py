@@ -13,6 +13,7 @@ from fluxplex.fluid.cut import Cut, cut, elect
 from fluxplex.fluid.flow import Flow, flow, place
 from fluxplex.fluid.permeability import Permeability, permeate, permeate_new
 from fluxplex.fluid.selection import Selection, select
+from fluxplex.fluid.threads import serial_libraries
 
 MAX_FEATURES = 5000  # several matrices are features x features
 
@@ -64,13 +65,20 @@ class Method(NamedTuple):
         return elect(self.place(new, fitted.permeability, fitted.flow), fitted.cut.labels)
 
 
-ROBUST = Method(select, permeate, flow, cut, permeate_new, place)
+def _repeatable(*steps: Any) -> Method:
+    """A method whose results do not depend on the number of threads."""
+    return Method(*(serial_libraries()(step) for step in steps))
+
+
+ROBUST = _repeatable(select, permeate, flow, cut, permeate_new, place)
 
 
 def method_named(name: str, kernel: str = "gaussian") -> Method:
     if name == "paper":
         own = partial(paper.select, kernel=kernel)
-        return Method(own, paper.permeate, paper.flow, paper.cut, paper.permeate_new, paper.place)
+        return _repeatable(
+            own, paper.permeate, paper.flow, paper.cut, paper.permeate_new, paper.place
+        )
     if kernel != "gaussian":
         raise InputError(f"the {kernel} kernel belongs to the paper's method, not to {name}")
     return ROBUST

@@ -5,18 +5,21 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
+from scipy.cluster import hierarchy
+
+from fluxplex.fluid.threads import serial_libraries
 
 RESOLUTION = 0.15
-CUT_FLOOR = 0.003  # cuts cleaner than this are all as good
 
 Tie = Callable[[np.ndarray], np.ndarray]
 
 
 def k_means(points: np.ndarray, k: int, seed: int, starts: int = 3) -> np.ndarray:
     """Labels from 0 without gaps: fewer than k, if fewer points are distinct."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    from sklearn.cluster import KMeans  # slow to import, and only the last stage needs it
+    from sklearn.exceptions import ConvergenceWarning
+
+    with serial_libraries(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return compact(KMeans(k, n_init=starts, random_state=seed).fit_predict(points))
 
 
@@ -55,7 +58,7 @@ def modularity_gain(flows: np.ndarray) -> np.ndarray:
     return flows - RESOLUTION * np.outer(volumes, volumes)
 
 
-def join_parts(affinity: sparse.csr_array, labels: np.ndarray, k: int, tie: Tie) -> np.ndarray:
+def join_by_flow(affinity: sparse.csr_array, labels: np.ndarray, k: int, tie: Tie) -> np.ndarray:
     """Join the two parts with the strongest tie, until k are left."""
     flows, owner = flows_between(affinity, labels), np.arange(labels.max() + 1)
     while owner.max() >= k:
@@ -65,3 +68,34 @@ def join_parts(affinity: sparse.csr_array, labels: np.ndarray, k: int, tie: Tie)
         first, second = np.unravel_index(ties.argmax(), ties.shape)
         owner = compact(np.where(owner == second, first, owner))
     return owner[labels]
+
+
+def join_by_distance(points: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    """Join parts by average linkage of their centres, which takes no heed of their sizes."""
+    if labels.max() < k:
+        return labels
+    centres = [points[labels == part].mean(axis=0) for part in range(labels.max() + 1)]
+    return compact(hierarchy.fcluster(hierarchy.average(centres), k, "maxclust"))[labels]
+
+
+def split_to(
+    affinity: sparse.csr_array, points: np.ndarray, labels: np.ndarray, k: int
+) -> np.ndarray:
+    """Halve the parts whose halves exchange the least flow, until there are k."""
+    while (count := labels.max() + 1) < k:
+        upper = np.zeros(len(labels), bool)
+        for part in range(count):
+            upper[labels == part] = _upper_half(points[labels == part])
+        edges = sparse.coo_array(affinity)
+        across = (labels[edges.row] == labels[edges.col]) & (upper[edges.row] != upper[edges.col])
+        flows = np.bincount(labels[edges.row], edges.data * across, count)
+        halved = np.argsort(np.where(np.bincount(labels) > 1, flows, np.inf))[: k - count]
+        labels = compact(labels + count * (upper & np.isin(labels, halved)))
+    return labels
+
+
+def _upper_half(points: np.ndarray) -> np.ndarray:
+    """Bool: the points beyond the mean along their longest axis. Of several, never all or none."""
+    centred = points - points.mean(axis=0)
+    along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
+    return along.argsort().argsort() >= np.clip((along < 0).sum(), 1, max(1, len(points) - 1))

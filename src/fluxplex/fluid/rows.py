@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from fluxplex.fluid.threads import serial_libraries
 from fluxplex.progress import progress_bar
-
-_pools = cache(ThreadpoolController)
 
 
 def sample_rows(n_rows: int, limit: int, seed: int) -> np.ndarray:
@@ -27,14 +24,12 @@ def map_rows(
 ) -> list[np.ndarray]:
     """Call `work` on each `size` rows, and join each of its results along the first axis.
 
-    Blocks run side by side on as many threads as BLAS may use, each with a serial BLAS.
+    Blocks run side by side on as many threads as BLAS may use.
     """
     blocks = [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
-    blas = _pools().select(user_api="blas")
-    threads = max((library["num_threads"] for library in blas.info()), default=1)
     results: list[np.ndarray] = []
     with (
-        blas.limit(limits=1),
+        serial_libraries() as threads,
         ThreadPoolExecutor(threads) as pool,
         progress_bar(label, n_rows, "row") as bar,
     ):

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 from scipy.sparse.csgraph import connected_components
 
 from fluxplex.errors import InputError
 from fluxplex.fluid.dependence import correlation_p_values, mutual_information, quantile_ranks
 from fluxplex.fluid.rows import readings, sample_rows
+from fluxplex.fluid.structure import has_faint_classes, has_valley, is_gaussian
 
 SAMPLE_CELLS = 2_000_000
 EXTREME = 3.5  # in units of a column's scale
@@ -70,12 +70,6 @@ def dither(z: np.ndarray, step: np.ndarray, seed: int) -> np.ndarray:
     return z + (step * np.random.default_rng(seed).uniform(-0.5, 0.5, z.shape)).astype(z.dtype)
 
 
-def valleys(counts: np.ndarray, depth: float, errors: float) -> np.ndarray:
-    """The bins under `depth` times the peaks on both sides, by that many standard errors."""
-    peak = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
-    return (counts < depth * peak) & (peak - counts > errors * np.sqrt(peak + counts))
-
-
 def _centre_and_scale(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The median, and a standard deviation that a tenth of wild cells on each side cannot move."""
     low, median, high = np.nanquantile(cells, [0.1, 0.5, 0.9], axis=0)
@@ -117,37 +111,18 @@ def _weigh(
     smooth = dither(z, step, seed)
     corroborated = partners.any(axis=1).reshape(2, n).any(axis=0)
     least_share = np.where(corroborated, 0, 0.1)
-    split = np.array([_has_valley(*pair) for pair in zip(smooth.T, least_share, strict=True)])
+    split = np.array([has_valley(*pair, n) for pair in zip(smooth.T, least_share, strict=True)])
 
     _, groups = connected_components(p_values < 0.001 / n**2, directed=False)
     sizes = np.bincount(groups)
-    noise = np.array([s > 1 and _is_gaussian(smooth[:, groups == g]) for g, s in enumerate(sizes)])
+    noise = np.array(
+        [s > 1 and is_gaussian(smooth[:, groups == g], seed) for g, s in enumerate(sizes)]
+    )
     dependent = p_values.min(axis=1) < 0.02 / n
     if not (split | (~noise & (sizes > 1))[groups]).any():  # then strength shows only nuisance
-        return (1.0 * dependent if sizes.max() > 1 else np.ones(n)), False
+        faint = has_faint_classes(np.clip(smooth, -EXTREME, EXTREME), seed)
+        return (1.0 * dependent if sizes.max() > 1 and not faint else np.ones(n)), faint
     dependent &= ~noise[groups]
     weights = np.maximum(strength, 0.01) * dependent
     ample = np.quantile(weights[dependent], 0.75) if dependent.any() else 1
     return np.maximum(weights, ample * split), True
-
-
-def _has_valley(column: np.ndarray, least_share: float) -> bool:
-    """Whether the column has two modes, each with at least that share of its cells."""
-    column = column[~np.isnan(column)]
-    for reach in (np.quantile(column, [0.05, 0.95]), np.quantile(column, [0, 1])):
-        counts = np.histogram(column, 12, tuple(reach))[0]
-        below = np.cumsum(counts) / max(counts.sum(), 1)
-        if (valleys(counts, 0.25, 3) & (np.minimum(below, 1 - below) >= least_share)).any():
-            return True
-    return False
-
-
-def _is_gaussian(block: np.ndarray) -> bool:
-    """Whether columns that depend on each other pass for one Gaussian, which has no communities."""
-    if len(block) < 200 or (~np.isnan(block)).sum(axis=0).min() < 20:  # too few to tell
-        return False
-    if stats.normaltest(block, nan_policy="omit").pvalue.min() < 0.01 / block.shape[1]:
-        return False
-    centred = np.nan_to_num(block - np.nanmean(block, axis=0))
-    leading = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -3:]
-    return not stats.normaltest(leading).pvalue.min() < 0.003

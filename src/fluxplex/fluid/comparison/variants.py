@@ -37,6 +37,7 @@ ABLATIONS = {
     ),
     "trimming": (ROBUST._replace(flow=partial(flow, trim=False)), ["missing_30", "in_range_10"]),
     "anisotropy": (ROBUST._replace(flow=partial(flow, rounds=0)), ["missing_30"]),
+    "layout": (ROBUST._replace(cut=partial(cut, layout=False)), ["missing_30"]),
     "joining": (ROBUST._replace(cut=partial(cut, join=False)), ["dominant_60"]),
     "mixture": (ROBUST._replace(cut=partial(cut, refine=False)), ["dominant_60"]),
 }

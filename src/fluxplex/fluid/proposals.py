@@ -1,0 +1,69 @@
+"""Several cuts of one graph, and the choice among them.
+
+The relaxed cut alone spends its parts on islets, splits a dominant class and misplaces the border
+between classes that touch. Each other proposal mends one of these, and fails somewhere else.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse, special
+
+from fluxplex.fluid.flow import Flow
+from fluxplex.fluid.layout import lay_out
+from fluxplex.fluid.mixture import Mixture
+from fluxplex.fluid.partition import (
+    flows_between,
+    join_by_distance,
+    join_by_flow,
+    k_means,
+    leakage,
+    modularity_gain,
+    spectral_parts,
+)
+
+LAYOUTS = 3  # they agree where the classes are real, and then outvote the rest
+BORDER_WEIGHT = 0.75
+BORDER_FLOOR = 0.001  # borders that less of the flow crosses are all as good
+SHARPNESS = 10
+
+
+def layout_cuts(flow: Flow, k: int, seed: int) -> Iterator[np.ndarray]:
+    """Cuts into parts of like size."""
+    rng = np.random.default_rng(seed)
+    for _ in range(LAYOUTS):
+        yield k_means(lay_out(flow.affinity, flow.points, rng), k, seed)
+
+
+def joined_cuts(flow: Flow, eigenvectors: np.ndarray, k: int, seed: int) -> Iterator[np.ndarray]:
+    """Cuts that keep a dominant class whole: a part for each eigenvector, then joined."""
+    parts = spectral_parts(eigenvectors, eigenvectors.shape[1], seed)
+    yield join_by_flow(flow.affinity, parts, k, leakage)
+    yield join_by_flow(flow.affinity, parts, k, modularity_gain)
+    yield join_by_distance(flow.points, parts, k)
+
+
+def choose(cuts: list[np.ndarray], affinity: sparse.csr_array, mixture: Mixture) -> np.ndarray:
+    """The cut that agrees best with all, each of which counts by its merit.
+
+    That is the best one if it stands out, and a safe one among several that score alike.
+    """
+    merits = np.array([_merit(labels, affinity, mixture) for labels in cuts])
+    agreement = np.array([[_agreement(first, second) for first in cuts] for second in cuts])
+    return cuts[np.argmax(agreement @ special.softmax(SHARPNESS * merits))]
+
+
+def _merit(labels: np.ndarray, affinity: sparse.csr_array, mixture: Mixture) -> float:
+    """Likelihood, less a price for the border that most flow crosses: it may halve a class."""
+    widest = np.triu(flows_between(affinity, labels), 1).max()
+    return mixture.log_likelihood(labels) - BORDER_WEIGHT * np.log(widest + BORDER_FLOOR)
+
+
+def _agreement(first: np.ndarray, second: np.ndarray) -> float:
+    """The adjusted Rand index. scikit-learn's checks of its input would take a third of a fit."""
+    both, one, other = (
+        (np.bincount(labels) ** 2).sum() - len(labels)
+        for labels in (first * (second.max() + 1) + second, first, second)
+    )
+    chance = one / len(first) * other / (len(first) - 1)
+    return (both - chance) / ((one + other) / 2 - chance + 1e-9)

@@ -1,0 +1,56 @@
+"""Tests that tell classes from noise."""
+
+import warnings
+
+import numpy as np
+import scipy
+
+from fluxplex.fluid.threads import serial_libraries
+
+
+def valleys(counts: np.ndarray, depth: float, errors: float) -> np.ndarray:
+    """The bins under `depth` times the peaks on both sides, by that many standard errors."""
+    peak = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    return (counts < depth * peak) & (peak - counts > errors * np.sqrt(peak + counts))
+
+
+def has_valley(column: np.ndarray, least_share: float, n_columns: int) -> bool:
+    """Whether the column has two modes, each with at least that share of its cells."""
+    column = column[~np.isnan(column)]
+    errors = -scipy.special.ndtri(0.002 / n_columns)  # any of them could dip by chance
+    for reach in (np.quantile(column, [0.05, 0.95]), np.quantile(column, [0, 1])):
+        counts = np.histogram(column, 12, tuple(reach))[0]
+        below = np.cumsum(counts) / max(counts.sum(), 1)
+        if (valleys(counts, 0.25, errors) & (np.minimum(below, 1 - below) >= least_share)).any():
+            return True
+    return False
+
+
+def has_faint_classes(tamed: np.ndarray, seed: int) -> bool:
+    """Whether many columns together show what no two of them do, such as a few small classes."""
+    tamed = np.nan_to_num(tamed - np.nanmean(tamed, axis=0))
+    tamed /= tamed.std(axis=0) + 1e-9
+    variances, axes = np.linalg.eigh(tamed.T @ tamed / len(tamed))
+    chance = (1 + np.sqrt(tamed.shape[1] / len(tamed))) ** 2  # Marchenko and Pastur's edge
+    telling = axes[:, variances > 1.2 * chance]
+    return bool(telling.size) and not is_gaussian(tamed @ telling, seed)
+
+
+def is_gaussian(block: np.ndarray, seed: int) -> bool:
+    """Whether columns that depend on each other pass for one Gaussian, which has no communities."""
+    from sklearn.exceptions import ConvergenceWarning  # slow to import, and seldom needed
+    from sklearn.mixture import GaussianMixture
+
+    if len(block) < 200 or (~np.isnan(block)).sum(axis=0).min() < 20:  # too few to tell
+        return False
+    if scipy.stats.normaltest(block, nan_policy="omit").pvalue.min() < 0.01 / block.shape[1]:
+        return False
+    centred = np.nan_to_num(block - np.nanmean(block, axis=0, dtype=float))
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(block))
+    if scipy.stats.normaltest(centred @ axes[:, -3:]).pvalue.min() < 0.003:
+        return False
+    # Two classes can hide along a direction that varies little, so all leading ones count alike.
+    white = centred @ (axes / np.sqrt(abs(variances) + 1e-3))[:, -20:]
+    two = GaussianMixture(2, covariance_type="tied", n_init=8, tol=1e-4, random_state=seed)
+    with serial_libraries(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return GaussianMixture(1).fit(white).bic(white) < two.fit(white).bic(white)
