@@ -10,7 +10,7 @@ from fluxplex.fluid.count import MAX_COMMUNITIES, count_communities
 from fluxplex.fluid.flow import Flow
 from fluxplex.fluid.mixture import Mixture
 from fluxplex.fluid.partition import spectral_parts, split_to
-from fluxplex.fluid.proposals import choose, joined_cuts, layout_cuts
+from fluxplex.fluid.proposals import joined_cuts, layout_cuts, merit, most_agreed
 from fluxplex.fluid.selection import Selection
 from fluxplex.spectral.embedding import lowest_eigenpairs
 
@@ -29,6 +29,7 @@ def cut(
     layout: bool = True,
     join: bool = True,
     refine: bool = True,
+    agree: bool = True,
 ) -> Cut:
     """Cut into k communities, or into as many as the graph shows if k is None.
 
@@ -50,7 +51,9 @@ def cut(
     if refine:
         cuts += [mixture.refine(labels) for labels in cuts]
     cuts = [split_to(flow.affinity, flow.points, labels, k) for labels in cuts]  # some fall short
-    return Cut(by_size(choose(cuts, flow.affinity, mixture), flow.votes), values, vectors)
+    merits = np.array([merit(labels, flow.affinity, mixture) for labels in cuts])
+    best = most_agreed(cuts, merits) if agree else cuts[merits.argmax()]
+    return Cut(by_size(best, flow.votes), values, vectors)
 
 
 def check_count(k: int | None, n_nodes: int) -> None:

@@ -43,20 +43,19 @@ def joined_cuts(flow: Flow, eigenvectors: np.ndarray, k: int, seed: int) -> Iter
     yield join_by_distance(flow.points, parts, k)
 
 
-def choose(cuts: list[np.ndarray], affinity: sparse.csr_array, mixture: Mixture) -> np.ndarray:
+def merit(labels: np.ndarray, affinity: sparse.csr_array, mixture: Mixture) -> float:
+    """Likelihood, less a price for the border that most flow crosses: it may halve a class."""
+    widest = np.triu(flows_between(affinity, labels), 1).max()
+    return mixture.log_likelihood(labels) - BORDER_WEIGHT * np.log(widest + BORDER_FLOOR)
+
+
+def most_agreed(cuts: list[np.ndarray], merits: np.ndarray) -> np.ndarray:
     """The cut that agrees best with all, each of which counts by its merit.
 
     That is the best one if it stands out, and a safe one among several that score alike.
     """
-    merits = np.array([_merit(labels, affinity, mixture) for labels in cuts])
     agreement = np.array([[_agreement(first, second) for first in cuts] for second in cuts])
     return cuts[np.argmax(agreement @ special.softmax(SHARPNESS * merits))]
-
-
-def _merit(labels: np.ndarray, affinity: sparse.csr_array, mixture: Mixture) -> float:
-    """Likelihood, less a price for the border that most flow crosses: it may halve a class."""
-    widest = np.triu(flows_between(affinity, labels), 1).max()
-    return mixture.log_likelihood(labels) - BORDER_WEIGHT * np.log(widest + BORDER_FLOOR)
 
 
 def _agreement(first: np.ndarray, second: np.ndarray) -> float:

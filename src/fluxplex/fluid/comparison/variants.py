@@ -40,6 +40,7 @@ ABLATIONS = {
     "layout": (ROBUST._replace(cut=partial(cut, layout=False)), ["missing_30"]),
     "joining": (ROBUST._replace(cut=partial(cut, join=False)), ["dominant_60"]),
     "mixture": (ROBUST._replace(cut=partial(cut, refine=False)), ["dominant_60"]),
+    "agreement": (ROBUST._replace(cut=partial(cut, agree=False)), ["missing_30"]),
 }
 
 
