@@ -45,7 +45,7 @@ models:
   cnn:          {architecture: cnn,  epochs: 2, batch_size: 64,  learning_rate: 0.001}
   fcnn_l2:      {architecture: fcnn, epochs: 3, batch_size: 256, learning_rate: 0.02, l2: 0.00005}
   fcnn_dropout: {architecture: fcnn, epochs: 3, batch_size: 256, learning_rate: 0.01, options: {dropout: 0.5}}
-  gnn:          {architecture: gnn,  epochs: 6, batch_size: 64,  learning_rate: 0.01}
+  gnn:          {architecture: gnn,  epochs: 6, batch_size: 64,  learning_rate: 0.005}
 
 # ---- Your own networks: results/network_{name}
 

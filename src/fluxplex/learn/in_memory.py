@@ -22,7 +22,7 @@ def train_model(
     architecture: str = "gnn",
     epochs: int = 6,
     batch_size: int = 64,
-    learning_rate: float = 0.01,
+    learning_rate: float = 0.005,
     l2: float = 0,
     options: dict[str, Any] | None = None,
     seed: int = 0,
