@@ -14,6 +14,8 @@ from fluxplex.workflow.settings import read_config
 
 with refusing():
     read_config(ROOT / "config.yaml")
+    for file in workflow.overwrite_configfiles:
+        read_config(Path(file))
     has_own_config = Path.cwd() != ROOT and read_config(Path("config.yaml"))
 
 

@@ -8,6 +8,7 @@ that only a sample of a large table's rows become nodes.
 import json
 import os
 import time
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -26,7 +27,7 @@ from fluxplex.fluid.flow import flow
 from fluxplex.fluid.methods import ROBUST
 
 SCENE = (349, 1905, 151)
-FEATURE = "clustering"
+FEATURE = "Cluster"
 LIBRARY = """import sys, numpy, fluxplex
 fluxplex.FluidClustering().fit(numpy.load(sys.argv[1]).reshape(-1, 151))"""
 
@@ -49,33 +50,38 @@ def blended(n_rows: int, missing: float = 0) -> tuple[np.ndarray, np.ndarray]:
     return rows, classes[first]
 
 
-def fluid(cells: np.ndarray, k: int) -> np.ndarray:
-    return FluidClustering(k).fit_predict(cells)
+def fluid(cells: np.ndarray, k: int, seed: int) -> np.ndarray:
+    return FluidClustering(k, random_state=seed).fit_predict(cells)
 
 
-def spectral(cells: np.ndarray, k: int) -> np.ndarray:
-    model = SpectralClustering(k, affinity="nearest_neighbors", random_state=0, n_jobs=-1)
+def spectral(cells: np.ndarray, k: int, seed: int) -> np.ndarray:
+    model = SpectralClustering(k, affinity="nearest_neighbors", random_state=seed, n_jobs=-1)
     return model.fit_predict(scale(cells))
 
 
-def umap_k_means(cells: np.ndarray, k: int) -> np.ndarray:
-    return KMeans(k, random_state=0).fit_predict(
-        umap_layout(scale(cells), None)
-    )  # no seed: parallel
+def umap_k_means(cells: np.ndarray, k: int, seed: int) -> np.ndarray:
+    layout = umap_layout(scale(cells), None)  # with a seed it would run on one core
+    return KMeans(k, random_state=seed).fit_predict(layout)
 
 
-def beside(cells: np.ndarray, classes: np.ndarray, peers: dict) -> Iterator[Row]:
-    """Each method once, given the number of classes."""
+def beside(cells: np.ndarray, classes: np.ndarray, peers: dict, repeats: int) -> Iterator[Row]:
+    """Each method's best time and mean ARI, given k: ours on five seeds, a peer's on `repeats`."""
 
-    def measured(method) -> tuple[float, str]:
-        start = time.perf_counter()
-        labels = method(cells, len(set(classes)))
-        return time.perf_counter() - start, f"ARI {adjusted_rand_score(classes, labels):.3f}"
+    def measured(method, seeds: int) -> tuple[float, str]:
+        times, scores = [], []
+        for seed in range(seeds):
+            start = time.perf_counter()
+            with warnings.catch_warnings(action="ignore"):  # that the graph is in pieces
+                labels = method(cells, len(set(classes)), seed)
+            times.append(time.perf_counter() - start)
+            scores.append(adjusted_rand_score(classes, labels))
+        spread = f" ({min(scores):.2f} to {max(scores):.2f})" * bool(np.ptp(scores) > 0.01)
+        return min(times), f"ARI {np.mean(scores):.3f}{spread}"
 
-    seconds, score = measured(fluid)
+    seconds, score = measured(fluid, 5)
     case = f"{len(cells):,} x {cells.shape[1]}, {score}"
     for name, peer in peers.items():
-        peer_seconds, peer_score = measured(peer)
+        peer_seconds, peer_score = measured(peer, repeats)
         yield Row(FEATURE, "library", case, seconds, f"{name}, {peer_score}", peer_seconds)
 
 
@@ -108,14 +114,13 @@ def rows(scratch: Path) -> Iterator[Row]:
     small.to_csv(scratch / "small.csv", index=False)
     cells, classes = small.drop(columns="label").to_numpy(), small["label"].to_numpy()
     peers = {"scikit-learn's kNN spectral": spectral}
-    model = FluidClustering().fit(cells)  # also pays for the first call's imports
-    spectral(cells, 2)
-    yield from beside(cells, classes, peers)
-    yield Row("predict", "library", "569 x 30", best_time(lambda: model.predict(cells)))
-    yield from through_files(scratch / "small.csv", "569 x 30")
     if full:
         peers["UMAP + k-means"] = umap_k_means
-    yield from beside(*blended(100_000 if full else 30_000), peers)
+    yield from beside(cells, classes, peers, 5)
+    model = FluidClustering().fit(cells)
+    yield Row("Predict communities", "library", "569 x 30", best_time(lambda: model.predict(cells)))
+    yield from through_files(scratch / "small.csv", "569 x 30")
+    yield from beside(*blended(100_000 if full else 30_000), peers, 1)
     if full:
         yield from scene(scratch, 0)
         yield from scene(scratch, 0.1)
@@ -126,7 +131,7 @@ def cost_of_sampling() -> None:
     if folder := reference_data():
         pines = pd.read_parquet(folder / "tables/indian_pines.parquet")
         tables["indian_pines"] = pines.drop(columns="label").to_numpy(), pines["label"].to_numpy()
-    exact = ROBUST._replace(flow=partial(flow, max_nodes=20_000))
+    exact = ROBUST.changing(flow=partial(flow, max_nodes=20_000))
     for name, (cells, classes) in tables.items():
         for path, method in {"a sample": ROBUST, "every row": exact}.items():
             fits = (method.fit(cells, len(set(classes)), seed) for seed in range(3))

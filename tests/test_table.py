@@ -163,3 +163,8 @@ def test_a_tidy_file_does_not_import_pandas(tmp_path):
         "read_table(sys.argv[1]).numbers('temp'); sys.exit('pandas' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path / "t.csv"], check=True)
+
+
+@pytest.mark.parametrize("first", ["<5,", ",-", "A1,"])
+def test_a_first_row_with_one_stray_word_is_no_row_of_units(tmp_path, first):
+    assert len(read(tmp_path, f"x,y\n{first}\n1,2\n3,4\n")) == 3

@@ -107,6 +107,12 @@ def test_gaussians_that_touch_are_counted_apart():
     assert FluidClustering().fit(example_table("iris").drop(columns="label")).n_clusters_ == 3
 
 
+def test_a_faint_common_factor_in_a_small_table_is_noise():
+    rng = np.random.default_rng(0)
+    cells = rng.normal(size=(190, 100)) + 0.17 * rng.normal(size=(190, 1))
+    assert FluidClustering().fit(cells).n_clusters_ == 1
+
+
 def test_threads_change_nothing():
     cells = make_blobs(1200, 120, centers=12, cluster_std=14, random_state=0)[0]
     fits = []

@@ -75,10 +75,11 @@ def checked(folder, saved):
 
 
 @pytest.mark.parametrize(
-    "saved", [b"\xef\xbb\xbfseed: 3\r\n", b"# mine\rseed: '3'", b"---\nseed: 3  \n\n"]
+    "saved",
+    [b"\xef\xbb\xbfseed: 3\r\n", b"# mine\rseed: '3'", b"---\nseed: 3.0  \n\n", b"seed: 3e0"],
 )
 def test_a_config_as_people_save_it(tmp_path, saved):
-    assert checked(tmp_path, saved) == {"seed": 3}
+    assert repr(checked(tmp_path, saved)) == "{'seed': 3}"
 
 
 @pytest.mark.parametrize(
@@ -90,7 +91,7 @@ def test_a_config_as_people_save_it(tmp_path, saved):
         (b"tables: {}\nseed: 1\ntables: {}", "line 3: 'tables' is given twice"),
         (b"seed:3", "a space after the colon"),
         (b"Seed: 3", "unknown key 'Seed'"),
-        (b"seed: 3.0", "seed: 3.0 is not of type 'integer'"),
+        (b"seed: 3.5", "seed: 3.5 is not of type 'integer'"),
         (b"tables: {2024: {file: a.csv}}", "tables: 2024 is not of type 'string'"),
         (b"coupling: 0,5", "coupling: write numbers with a decimal point"),
         (b"training: {validation_share: 0,05}", "training: write numbers with a decimal point"),
@@ -99,6 +100,11 @@ def test_a_config_as_people_save_it(tmp_path, saved):
 def test_a_faulty_config_names_its_cause(tmp_path, saved, message):
     with pytest.raises(InputError, match=message):
         checked(tmp_path, saved)
+
+
+def test_a_key_given_twice_in_an_added_config(study):
+    (study.folder / "more.yaml").write_text("seed: 1\nseed: 2\n")
+    assert "given twice" in study.run("results/phase_n50", "--configfile", "more.yaml", fails=True)
 
 
 def test_a_study_whose_config_changes_nothing(study):

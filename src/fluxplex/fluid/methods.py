@@ -60,6 +60,9 @@ class Method(NamedTuple):
         graph = self.flow(permeability, selection, seed)
         return Clustering(selection, permeability, graph, self.cut(graph, selection, k, seed))
 
+    def changing(self, **steps: Callable) -> "Method":
+        return _repeatable(*self._replace(**steps))
+
     def predict(self, cells: np.ndarray, fitted: Clustering) -> np.ndarray:
         new = self.permeate_new(cells, fitted.selection, fitted.permeability)
         return elect(self.place(new, fitted.permeability, fitted.flow), fitted.cut.labels)

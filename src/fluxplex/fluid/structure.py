@@ -7,6 +7,8 @@ import scipy
 
 from fluxplex.fluid.threads import serial_libraries
 
+FEW_ROWS = 200  # under this, a mixture cannot be told from one Gaussian
+
 
 def valleys(counts: np.ndarray, depth: float, errors: float) -> np.ndarray:
     """The bins under `depth` times the peaks on both sides, by that many standard errors."""
@@ -28,10 +30,12 @@ def has_valley(column: np.ndarray, least_share: float, n_columns: int) -> bool:
 
 def has_faint_classes(tamed: np.ndarray, seed: int) -> bool:
     """Whether many columns together show what no two of them do, such as a few small classes."""
+    if len(tamed) < FEW_ROWS:
+        return False
     tamed = np.nan_to_num(tamed - np.nanmean(tamed, axis=0))
     tamed /= tamed.std(axis=0) + 1e-9
     variances, axes = np.linalg.eigh(tamed.T @ tamed / len(tamed))
-    chance = (1 + np.sqrt(tamed.shape[1] / len(tamed))) ** 2  # Marchenko and Pastur's edge
+    chance = (1 + np.sqrt(tamed.shape[1] / len(tamed))) ** 2  # Marchenko-Pastur
     telling = axes[:, variances > 1.2 * chance]
     return bool(telling.size) and not is_gaussian(tamed @ telling, seed)
 
@@ -41,7 +45,7 @@ def is_gaussian(block: np.ndarray, seed: int) -> bool:
     from sklearn.exceptions import ConvergenceWarning  # slow to import, and seldom needed
     from sklearn.mixture import GaussianMixture
 
-    if len(block) < 200 or (~np.isnan(block)).sum(axis=0).min() < 20:  # too few to tell
+    if len(block) < FEW_ROWS or (~np.isnan(block)).sum(axis=0).min() < 20:
         return False
     if scipy.stats.normaltest(block, nan_policy="omit").pvalue.min() < 0.01 / block.shape[1]:
         return False

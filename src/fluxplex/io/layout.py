@@ -63,7 +63,8 @@ def find_layout(
         if line < start and not REMARK.match(row[0])
     ]
     first = start + has_header
-    if has_header and _holds_units(rows.get(first, []), rows.get(first + 1, [])):
+    is_edges = is_header is not None
+    if has_header and _holds_units(rows.get(first, []), rows.get(first + 1, []), is_edges):
         notes.append(f"skipped line {first}, a row of units")
         first += 1
     body = [row for line, row in rows.items() if line >= first]
@@ -138,12 +139,15 @@ def _heads_row_names(row: list[str], below: list[str]) -> bool:
     return len(row) == len(below) - 1 > 1 and all(row) and any(map(is_number, below))
 
 
-def _holds_units(row: list[str], below: list[str]) -> bool:
-    """No numbers, but words above them: ``,kg,°C``. A gap or a bracket tells it from data."""
+def _holds_units(row: list[str], below: list[str], is_edges: bool) -> bool:
+    """No numbers, but words above several: ``,kg,°C``. A gap or a bracket tells it from data.
+
+    Among edges one word alone will do, since no edge lacks its nodes.
+    """
     above_numbers = [a for a, b in zip(row, below, strict=False) if is_number(b)]
     words = [cell for cell in above_numbers if cell == "-" or cell.lower() not in MISSING_WORDS]
     marked = len(words) > 3 or any(not cell or cell[0] in "([-%°" for cell in row)
-    stands_alone = len(words) == sum(map(bool, row)) == 1
+    stands_alone = is_edges and len(words) == sum(map(bool, row)) == 1
     return (len(words) > 1 or stands_alone) and marked and not any(map(is_number, row))
 
 

@@ -35,7 +35,8 @@ def fiedler(
     """λ2 of the supra-Laplacian and its eigenvector, (layers, nodes).
 
     No `coupling` means the strong-coupling limit. λ2 is exactly 0 when the layers together
-    leave the nodes disconnected, and the vector then marks the largest component.
+    leave the nodes disconnected, and the vector then marks the largest component. A
+    larger `residual` stops the solver sooner.
 
     >>> path = sparse.csr_array([[0, 1, 0], [1, 0, 1], [0, 1, 0]])
     >>> round(fiedler([path])[0], 9), round(fiedler([path, path], coupling=0.1)[0], 9)

@@ -26,7 +26,7 @@ class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         names = [key.value for key, _ in node.value]
         for place, (key, _) in enumerate(node.value):
-            if key.value in names[:place]:
+            if key.value in names[:place] and key.value != "<<":
                 problem = f"{key.value!r} is given twice; put all its entries under one"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
         return super().construct_mapping(node, deep)
@@ -54,7 +54,7 @@ def check_config(config: dict[str, Any], schema_files: Iterable[Path]) -> None:
     """Refuse unknown keys and bad values, naming each and what is allowed in its place.
 
     Numbers and booleans that arrive as text are converted in place: YAML reads `1e-3` as text,
-    and so does Snakemake every nested value of `--config`.
+    and so does Snakemake every nested value of `--config`. Whole numbers become integers.
     """
     schema: dict[str, Any] = {"additionalProperties": False, "properties": {}, "$defs": {}}
     for file in schema_files:
@@ -63,10 +63,13 @@ def check_config(config: dict[str, Any], schema_files: Iterable[Path]) -> None:
         schema["$defs"] |= part.get("$defs", {})
     validator = _Validator(schema)
     for error in list(validator.iter_errors(config)):
-        if error.validator in ("type", "anyOf", "oneOf") and isinstance(error.instance, str):
+        is_scalar = isinstance(error.instance, str | float)
+        if error.validator in ("type", "anyOf", "oneOf") and is_scalar:
             *parents, key = error.absolute_path
             with suppress(ValueError):
-                reduce(getitem, parents, config)[key] = json.loads(error.instance.lower())
+                value = json.loads(str(error.instance).lower())
+                is_whole = isinstance(value, float) and value.is_integer()
+                reduce(getitem, parents, config)[key] = int(value) if is_whole else value
     if problems := [_explain(error) for error in validator.iter_errors(config)]:
         raise InputError("the config is not valid:\n  " + "\n  ".join(sorted(problems)))
 

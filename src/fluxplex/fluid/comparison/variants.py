@@ -27,20 +27,20 @@ def _no_dither(cells: np.ndarray, seed: int) -> Selection:
 # Each with the scenarios that it is run in: the clean one, and those that the step is meant for.
 ABLATIONS = {
     "feature weights": (
-        ROBUST._replace(select=partial(select, weigh=False)),
+        ROBUST.changing(select=partial(select, weigh=False)),
         ["noise_100"],
     ),
-    "dither": (ROBUST._replace(select=_no_dither), []),
+    "dither": (ROBUST.changing(select=_no_dither), []),
     "cell trust": (
-        ROBUST._replace(permeate=partial(permeate, doubt=False)),
+        ROBUST.changing(permeate=partial(permeate, doubt=False)),
         ["in_range_10"],
     ),
-    "trimming": (ROBUST._replace(flow=partial(flow, trim=False)), ["missing_30", "in_range_10"]),
-    "anisotropy": (ROBUST._replace(flow=partial(flow, rounds=0)), ["missing_30"]),
-    "layout": (ROBUST._replace(cut=partial(cut, layout=False)), ["missing_30"]),
-    "joining": (ROBUST._replace(cut=partial(cut, join=False)), ["dominant_60"]),
-    "mixture": (ROBUST._replace(cut=partial(cut, refine=False)), ["dominant_60"]),
-    "agreement": (ROBUST._replace(cut=partial(cut, agree=False)), ["missing_30"]),
+    "trimming": (ROBUST.changing(flow=partial(flow, trim=False)), ["missing_30", "in_range_10"]),
+    "anisotropy": (ROBUST.changing(flow=partial(flow, rounds=0)), ["missing_30"]),
+    "layout": (ROBUST.changing(cut=partial(cut, layout=False)), ["missing_30"]),
+    "joining": (ROBUST.changing(cut=partial(cut, join=False)), ["dominant_60"]),
+    "mixture": (ROBUST.changing(cut=partial(cut, refine=False)), ["dominant_60"]),
+    "agreement": (ROBUST.changing(cut=partial(cut, agree=False)), ["missing_30"]),
 }
 
 

@@ -35,7 +35,8 @@ def read_edge_table(
         conventions: What the columns hold in this format, for each number of columns.
     """
     labels = _Columns(table := read_table(path, roles_of.is_header))
-    if not (table.has_header or conventions) and _starts_with_names(labels):
+    may_have_header = not (conventions or suffix_of(path) == ".ncol")
+    if may_have_header and not table.has_header and _starts_with_names(labels):
         first = [column.at(0) for column in labels.values()]
         table = read_table(path, lambda row: [tidy(cell) for cell in row if cell] == first)
         labels = _Columns(table)

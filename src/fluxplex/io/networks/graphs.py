@@ -104,7 +104,7 @@ def _from_igraph(path: Path) -> _Graph:
         copy.write(path.read_bytes() if kind == "graphdb" else read_text(path).encode())
         graph = igraph.Graph.Read(copy.name, kind, **options)
     nodes, edges = (
-        [{key: _text(value) for key, value in item.attributes().items()} for item in items]
+        [{key: _text(value, kind) for key, value in item.attributes().items()} for item in items]
         for items in (graph.vs, graph.es)
     )
     ids = [node.get("id") or str(place) for place, node in enumerate(nodes)]
@@ -112,12 +112,14 @@ def _from_igraph(path: Path) -> _Graph:
     return _Graph(dict(zip(ids, nodes, strict=True)), ends, edges)
 
 
-def _text(value: object) -> str:
-    """igraph holds every number as a float and an absent one as NaN, and leaves ``&#252;``."""
+def _text(value: object, kind: str) -> str:
+    """igraph holds numbers as floats and an absent one as NaN, and leaves GML's ``&#252;``."""
     if isinstance(value, float):
         return "" if math.isnan(value) else str(value).removesuffix(".0")
     text = "" if value is None else str(value)
-    return tidy(re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text))
+    if kind == "gml":
+        text = re.sub(r"&#\w+;", lambda entity: html.unescape(entity[0]), text)
+    return tidy(text)
 
 
 def _node_names(path: Path, graph: _Graph, is_one_layer: bool) -> tuple[str, dict[str, str]]:
