@@ -13,22 +13,22 @@ tables:
   texture: {file: reference/tables/texture.parquet, label: label}
   watch: {file: reference/tables/watch.parquet, label: label}
   wine: {file: reference/tables/wine.parquet, label: label}
-  skewed: {file: held_out/skewed.parquet, label: label}
-  heavy_tails: {file: held_out/heavy_tails.parquet, label: label}
-  survey: {file: held_out/survey.parquet, label: label}
-  widths: {file: held_out/widths.parquet, label: label}
-  chain: {file: held_out/chain.parquet, label: label}
-  three_moons: {file: held_out/three_moons.parquet, label: label}
-  shell: {file: held_out/shell.parquet, label: label}
-  mammographic: {file: held_out/mammographic.parquet, label: label}
-  phoneme: {file: held_out/phoneme.parquet, label: label}
-  thyroid: {file: held_out/thyroid.parquet, label: label}
+  counts: {file: held_out/counts.parquet, label: label}
+  laplace: {file: held_out/laplace.parquet, label: label}
+  reviews: {file: held_out/reviews.parquet, label: label}
+  sizes: {file: held_out/sizes.parquet, label: label}
+  orbits: {file: held_out/orbits.parquet, label: label}
+  cups: {file: held_out/cups.parquet, label: label}
+  helices: {file: held_out/helices.parquet, label: label}
+  banana: {file: held_out/banana.parquet, label: label}
+  pima: {file: held_out/pima.parquet, label: label}
+  dermatology: {file: held_out/dermatology.parquet, label: label}
   ecoli: {file: held_out/ecoli.parquet, label: label}
-  glass: {file: held_out/glass.parquet, label: label}
+  page_blocks: {file: held_out/page_blocks.parquet, label: label}
 
 comparison:
   sets:
     reference: [digits_reference, houston, indian_pines, jvowels, mfeat, mice, pv_weather,
                 satimage, segment, texture, watch, wine]
-    held_out: [skewed, heavy_tails, survey, widths, chain, three_moons, shell, mammographic,
-               phoneme, thyroid, ecoli, glass]
+    held_out: [counts, laplace, reviews, sizes, orbits, cups, helices, banana, pima, dermatology,
+               ecoli, page_blocks]
