@@ -113,6 +113,19 @@ def test_a_faint_common_factor_in_a_small_table_is_noise():
     assert FluidClustering().fit(cells).n_clusters_ == 1
 
 
+def test_outliers_do_not_take_one_of_two_communities():
+    rng = np.random.default_rng(3)
+    classes = rng.integers(2, size=700)
+    assert ari(rng.standard_t(4, (700, 8)) + 1.6 * classes[:, None], classes, 2) > 0.7
+
+
+def test_a_ball_in_a_shell_is_no_noise():
+    rng = np.random.default_rng(0)
+    classes, directions = rng.choice(2, 800, p=[0.4, 0.6]), rng.normal(size=(800, 3))
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    assert ari(rng.normal(3 * classes[:, None] * directions, 0.4), classes) > 0.95
+
+
 def test_threads_change_nothing():
     cells = make_blobs(1200, 120, centers=12, cluster_std=14, random_state=0)[0]
     fits = []

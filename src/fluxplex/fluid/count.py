@@ -50,7 +50,8 @@ def _levelling_off(counts: np.ndarray, fits: np.ndarray, leaks: np.ndarray) -> i
     """
     for place in range(1, len(counts)):
         leap, later = fits[place] - fits[:place].max(), fits[place:].max() - fits[place]
-        if leap > LEAP and later < LATER * leap and leaks[place] < MAX_LEAK:
+        earlier = fits[:place].max() - fits[0]
+        if leap > max(LEAP, earlier) and later < LATER * leap and leaks[place] < MAX_LEAK:
             return counts[place]
     return 0
 

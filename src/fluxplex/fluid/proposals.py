@@ -25,6 +25,7 @@ from fluxplex.fluid.partition import (
 LAYOUTS = 3  # they agree where the classes are real, and then outvote the rest
 BORDER_WEIGHT = 0.75
 BORDER_FLOOR = 0.001  # borders that less of the flow crosses are all as good
+SIZE_WEIGHT = 1.6
 SHARPNESS = 10
 
 
@@ -44,9 +45,18 @@ def joined_cuts(flow: Flow, eigenvectors: np.ndarray, k: int, seed: int) -> Iter
 
 
 def merit(labels: np.ndarray, affinity: sparse.csr_array, mixture: Mixture) -> float:
-    """Likelihood, less a price for the border that most flow crosses: it may halve a class."""
+    """Likelihood, less two prices.
+
+    One is for the border that most flow crosses, which may halve a class. A few outliers have a
+    narrow border too, so the other is for tiny parts, and is highest where there are few to spend.
+    """
     widest = np.triu(flows_between(affinity, labels), 1).max()
-    return mixture.log_likelihood(labels) - BORDER_WEIGHT * np.log(widest + BORDER_FLOOR)
+    shares = np.bincount(labels) / len(labels)
+    return (
+        mixture.log_likelihood(labels)
+        - BORDER_WEIGHT * np.log(widest + BORDER_FLOOR)
+        + SIZE_WEIGHT / len(shares) * np.log(shares).mean()
+    )
 
 
 def most_agreed(cuts: list[np.ndarray], merits: np.ndarray) -> np.ndarray:

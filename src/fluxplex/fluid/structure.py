@@ -55,6 +55,17 @@ def is_gaussian(block: np.ndarray, seed: int) -> bool:
         return False
     # Two classes can hide along a direction that varies little, so all leading ones count alike.
     white = centred @ (axes / np.sqrt(abs(variances) + 1e-3))[:, -20:]
+    if _has_odd_radii(block):
+        return False
     two = GaussianMixture(2, covariance_type="tied", n_init=8, tol=1e-4, random_state=seed)
     with serial_libraries(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return GaussianMixture(1).fit(white).bic(white) < two.fit(white).bic(white)
+
+
+def _has_odd_radii(block: np.ndarray) -> bool:
+    """Whether the complete rows' Mahalanobis distances are no Gaussian's, as in nested shells."""
+    rows = block[~np.isnan(block).any(axis=1)]
+    if len(rows) < max(FEW_ROWS, 20 * block.shape[1]):
+        return False
+    squares = len(rows) * (scipy.linalg.orth(rows - rows.mean(axis=0), 1e-3) ** 2).sum(axis=1)
+    return scipy.stats.kstest(squares, "chi2", (squares.mean(),)).pvalue < 1e-4

@@ -64,6 +64,8 @@ def _variants(
     for step, (method, scenarios) in ABLATIONS.items():
         if scenario in ("clean", *scenarios):
             yield f"robust without {step}", method, k
+    if scenario == "clean":  # cliques of repeated rows mislead the count more than the cut
+        yield "robust without dither, automatic k", ABLATIONS["dither"][0], None
     if repeat == 0 and n_features <= PAPER_FEATURES:
         yield "paper", method_named("paper"), k
         for kernel in KERNELS if scenario == "noise_30" else ():  # appendix F and table V
