@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from fluxplex.errors import InputError
 from fluxplex.fluid.dependence import correlation_p_values, mutual_information, quantile_ranks
 from fluxplex.fluid.rows import readings, sample_rows
-from fluxplex.fluid.structure import has_faint_classes, has_valley, is_gaussian
+from fluxplex.fluid.structure import has_faint_classes, has_valley, hides_two_classes, is_gaussian
 
 SAMPLE_CELLS = 2_000_000
 EXTREME = 3.5  # in units of a column's scale
@@ -115,11 +115,11 @@ def _weigh(
 
     _, groups = connected_components(p_values < 0.001 / n**2, directed=False)
     sizes = np.bincount(groups)
-    noise = np.array(
-        [s > 1 and is_gaussian(smooth[:, groups == g], seed) for g, s in enumerate(sizes)]
-    )
+    noise = np.array([s > 1 and is_gaussian(smooth[:, groups == g]) for g, s in enumerate(sizes)])
     dependent = p_values.min(axis=1) < 0.02 / n
     if not (split | (~noise & (sizes > 1))[groups]).any():  # then strength shows only nuisance
+        if noise.any() and hides_two_classes(smooth[:, noise[groups]], seed):
+            return 1.0 * dependent, True
         faint = has_faint_classes(np.clip(smooth, -EXTREME, EXTREME), seed)
         return (1.0 * dependent if sizes.max() > 1 and not faint else np.ones(n)), faint
     dependent &= ~noise[groups]

@@ -36,30 +36,36 @@ def has_faint_classes(tamed: np.ndarray, seed: int) -> bool:
     tamed /= tamed.std(axis=0) + 1e-9
     variances, axes = np.linalg.eigh(tamed.T @ tamed / len(tamed))
     chance = (1 + np.sqrt(tamed.shape[1] / len(tamed))) ** 2  # Marchenko-Pastur
-    telling = axes[:, variances > 1.2 * chance]
-    return bool(telling.size) and not is_gaussian(tamed @ telling, seed)
+    telling = tamed @ axes[:, variances > 1.2 * chance]
+    return bool(telling.size) and (not is_gaussian(telling) or hides_two_classes(telling, seed))
 
 
-def is_gaussian(block: np.ndarray, seed: int) -> bool:
-    """Whether columns that depend on each other pass for one Gaussian, which has no communities."""
-    from sklearn.exceptions import ConvergenceWarning  # slow to import, and seldom needed
-    from sklearn.mixture import GaussianMixture
-
+def is_gaussian(block: np.ndarray) -> bool:
+    """Whether columns that depend on each other look like one Gaussian: no communities."""
     if len(block) < FEW_ROWS or (~np.isnan(block)).sum(axis=0).min() < 20:
         return False
     if scipy.stats.normaltest(block, nan_policy="omit").pvalue.min() < 0.01 / block.shape[1]:
         return False
-    centred = np.nan_to_num(block - np.nanmean(block, axis=0, dtype=float))
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(block))
-    if scipy.stats.normaltest(centred @ axes[:, -3:]).pvalue.min() < 0.003:
-        return False
-    # Two classes can hide along a direction that varies little, so all leading ones count alike.
-    white = centred @ (axes / np.sqrt(abs(variances) + 1e-3))[:, -20:]
-    if _has_odd_radii(block):
-        return False
+    leading = _whitened(block)[:, -3:]
+    return not (scipy.stats.normaltest(leading).pvalue.min() < 0.003 or _has_odd_radii(block))
+
+
+def hides_two_classes(block: np.ndarray, seed: int) -> bool:
+    """Whether what looks like one Gaussian is two, apart along a direction that varies little."""
+    from sklearn.exceptions import ConvergenceWarning  # slow to import, and seldom needed
+    from sklearn.mixture import GaussianMixture
+
+    white = _whitened(block)[:, -20:]
     two = GaussianMixture(2, covariance_type="tied", n_init=8, tol=1e-4, random_state=seed)
     with serial_libraries(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return GaussianMixture(1).fit(white).bic(white) < two.fit(white).bic(white)
+        return two.fit(white).bic(white) < GaussianMixture(1).fit(white).bic(white)
+
+
+def _whitened(block: np.ndarray) -> np.ndarray:
+    """The principal components at about unit variance, the leading one last."""
+    centred = np.nan_to_num(block - np.nanmean(block, axis=0, dtype=float))
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(block))
+    return centred @ (axes / np.sqrt(abs(variances) + 1e-3))
 
 
 def _has_odd_radii(block: np.ndarray) -> bool:
