@@ -36,9 +36,10 @@ rule all:
         config["targets"],
 
 
-for rules_file in sorted(set(ROOT.glob("rules/*.smk")) - {ROOT / "rules/common.smk"}):
-
-    include: rules_file
+include: "rules/superdiffusion.smk"
+include: "rules/networks.smk"
+include: "rules/communities.smk"
+include: "rules/comparison.smk"
 
 
 rule unknown_target:

@@ -21,7 +21,7 @@ from sklearn.preprocessing import scale
 
 from benchmarks.harness import ROOT, Row, best_time, reference_data, run_command
 from fluxplex import FluidClustering
-from fluxplex.fluid.comparison.peers import umap_layout
+from fluxplex.comparison.peers import umap_layout
 from fluxplex.fluid.examples import example_table
 from fluxplex.fluid.flow import flow
 from fluxplex.fluid.methods import ROBUST

@@ -16,8 +16,8 @@ from scipy.sparse.linalg import eigsh
 
 from benchmarks.harness import ROOT, Row, best_time, reference_data, run_command
 from fluxplex import Multiplex, analyze, read_multiplex
-from fluxplex.io.clustering.features import read_features
-from fluxplex.plots.network import plot_analysis
+from fluxplex.fluid.inputs.features import read_features
+from fluxplex.multiplex.output.figure import plot_analysis
 from fluxplex.spectral.connectivity import fiedler
 
 EXAMPLE = ROOT / "resources/example_network.csv"

@@ -12,11 +12,11 @@ from torch import nn
 
 import fluxplex
 from benchmarks.harness import Row, best_time
+from fluxplex.ensembles.packing import pack
+from fluxplex.ensembles.samples import Samples
 from fluxplex.learn.device import cells_at_once, choose_device
 from fluxplex.learn.module import Classifier
 from fluxplex.learn.predictor import Predictor
-from fluxplex.multiplex.packing import pack
-from fluxplex.multiplex.samples import Samples
 
 BATCH, WARM_UP = 64, 3
 DEVICE = choose_device("auto")

@@ -8,13 +8,13 @@ import torch
 from sklearn.datasets import make_blobs
 
 from benchmarks.harness import ROOT, Row, best_time, run_command
+from fluxplex.ensembles.dataset import open_samples, read_labels
+from fluxplex.ensembles.diagram_figures import plot_comparison
+from fluxplex.ensembles.grid import Grid
+from fluxplex.ensembles.packing import unpack
 from fluxplex.fluid.methods import method_named
-from fluxplex.io.dataset import open_samples, read_labels
+from fluxplex.fluid.output.figure import plot_communities
 from fluxplex.learn.device import unpack_on_device
-from fluxplex.multiplex.grid import Grid
-from fluxplex.multiplex.packing import unpack
-from fluxplex.plots.communities import plot_communities
-from fluxplex.plots.phase import plot_comparison
 
 LABELS = [f"results/data/n100/{split}_{k}.parquet" for split in ("train", "test") for k in range(4)]
 

@@ -4,6 +4,7 @@ dependencies:
   - python=3.11
   - charset-normalizer>=3.3
   - filelock>=3.15
+  - lazy-loader>=0.4
   - numpy>=2.0,<3
   - pandas>=2.2,<3
   - pyarrow>=20,<24

@@ -4,6 +4,7 @@ dependencies:
   - python=3.11
   - charset-normalizer>=3.3
   - filelock>=3.15
+  - lazy-loader>=0.4
   - matplotlib-base>=3.9,<4
   - mlflow=3.10.1
   - numpy>=2.0,<3

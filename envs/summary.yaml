@@ -3,6 +3,7 @@ channels: [conda-forge]
 dependencies:
   - python=3.11
   - filelock>=3.15
+  - lazy-loader>=0.4
   - matplotlib-base>=3.9,<4
   - mlflow=3.10.1
   - numba>=0.61

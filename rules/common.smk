@@ -7,9 +7,9 @@ import psutil
 
 from fluxplex.errors import InputError
 from fluxplex.garbage import collect_seldom, exit_quickly
-from fluxplex.workflow.fingerprint import code_digest
+from fluxplex.workflow.fingerprint import code_digest, content_digest
 from fluxplex.workflow.ownership import claim_folder
-from fluxplex.workflow.plan import check_room
+from fluxplex.ensembles.plan import check_room
 from fluxplex.workflow.settings import check_config
 from fluxplex.workflow.targets import explain_targets, unclaimed
 
@@ -20,13 +20,33 @@ def code(script, *more_files):
 
 
 def listed_file(file, key):
-    """A file that the config names under `key`, if it can be a rule's input."""
+    """A file or folder that the config names under `key`, if it can be a rule's input."""
     with refusing():
-        if not Path(file).is_file():
+        if not Path(file).exists():
             raise InputError(f"config: {key}: no such file: {file}")
         if re.search(r"\{\s*\w+.*\}", file):
             raise InputError(f"config: {key}: Snakemake takes braces for wildcards; rename {file}")
     return file
+
+
+def undated(files):
+    """A rule's input, from a function that lists a user's files. `contents` must go with it."""
+    return lambda wildcards: [f if made_here(f) else ancient(str(f)) for f in files(wildcards)]
+
+
+def contents(files):
+    """A rule's `contents` param, which changes when what those files hold does."""
+
+    def digest(wildcards):
+        with refusing():
+            return content_digest(file for file in files(wildcards) if not made_here(file))
+
+    return digest
+
+
+def made_here(file):
+    """Whether a rule makes the file, so that Snakemake knows when it changes."""
+    return any(rule.is_producer(str(file)) for rule in workflow.rules if rule.conda_env)
 
 
 def one_of(names):

@@ -28,16 +28,16 @@ def table_settings(*keys):
     return lambda wildcards: {k: v for k, v in table_entry(wildcards.table).items() if k in keys}
 
 
-def table_file(wildcards):
+def table_files(wildcards):
     entry = table_entry(wildcards.table)
     if "file" in entry:
-        return listed_file(entry["file"], f"tables.{wildcards.table}.file")
-    return f"results/tables/{wildcards.table}/{entry['example']}.parquet"
+        return [listed_file(entry["file"], f"tables.{wildcards.table}.file")]
+    return [f"results/tables/{wildcards.table}/{entry['example']}.parquet"]
 
 
 def table_memory(wildcards):
     """MB. Compressed files take the most for their size, and none needs more than the cap."""
-    file = Path(table_file(wildcards))
+    file = Path(table_files(wildcards)[0])
     return 1500 + (min(6 * file.stat().st_size / 10**6, 20_000) if file.exists() else 0)
 
 
@@ -60,7 +60,7 @@ rule example_table:
 
 rule read_table:
     input:
-        table_file,
+        undated(table_files),
     output:
         directory(f"{STAGES}/features"),
     log:
@@ -74,6 +74,7 @@ rule read_table:
     params:
         code=code("read_table"),
         settings=table_settings(*READING),
+        contents=contents(table_files),
     script:
         "../workflow_scripts/read_table.py"
 

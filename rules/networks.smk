@@ -1,6 +1,6 @@
 # A user's own multiplex: the exact verdict and its picture.
 
-from fluxplex.io.networks.companions import input_files
+from fluxplex.multiplex.readers.companions import input_files
 
 
 def network_files(wildcards):
@@ -19,7 +19,7 @@ def network_inputs(wildcards):
 rule analyze_network:
     """results/network_{name}: the exact analysis of a multiplex listed under `networks`."""
     input:
-        network_inputs,
+        undated(network_inputs),
     output:
         figures("results/network_{name}", "Networks", "{name}"),
     log:
@@ -36,5 +36,6 @@ rule analyze_network:
         code=code("analyze_network"),
         settings=lambda wildcards: config["networks"][wildcards.name],
         files=network_files,
+        contents=contents(network_inputs),
     script:
         "../workflow_scripts/analyze_network.py"

@@ -2,8 +2,9 @@
 
 import math
 
-from fluxplex.workflow.architectures import architecture_file, check_model, check_sizes
-from fluxplex.workflow.plan import Split, parse_name
+from fluxplex.ensembles.plan import Split, parse_name
+from fluxplex.learn.architectures import architecture_file
+from fluxplex.workflow.architectures import check_model, check_sizes
 
 DATA = rf"n[1-9]\d*(?:_l[1-9]\d*)?(?:_(?:{one_of(config['ensembles'])}))?"
 FOLDS = config["training"]["folds"]

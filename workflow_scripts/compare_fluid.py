@@ -1,10 +1,10 @@
 """Score both fluid methods and their ablations on one table, clean and damaged."""
 
-from fluxplex.fluid.comparison.runs import run_trials
-from fluxplex.fluid.comparison.variants import fluid_records
-from fluxplex.io.clustering.comparison import write_records
-from fluxplex.io.clustering.features import naming
-from fluxplex.io.clustering.stages import open_features
+from fluxplex.comparison.records import write_records
+from fluxplex.comparison.runs import run_trials
+from fluxplex.comparison.variants import fluid_records
+from fluxplex.fluid.inputs.features import naming
+from fluxplex.fluid.stages import open_features
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings

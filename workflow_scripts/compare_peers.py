@@ -1,9 +1,9 @@
 """Score the other clustering methods on one table, clean and damaged."""
 
-from fluxplex.fluid.comparison.runs import peer_records, run_trials
-from fluxplex.io.clustering.comparison import write_records
-from fluxplex.io.clustering.features import naming
-from fluxplex.io.clustering.stages import open_features
+from fluxplex.comparison.records import write_records
+from fluxplex.comparison.runs import peer_records, run_trials
+from fluxplex.fluid.inputs.features import naming
+from fluxplex.fluid.stages import open_features
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings

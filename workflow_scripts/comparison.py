@@ -1,7 +1,7 @@
 """Sum up the comparison of one table, or of a set of tables."""
 
-from fluxplex.io.clustering.comparison import read_records, write_comparison
+from fluxplex.comparison.records import read_records, write_comparison
 from fluxplex.workflow.job import result
 
-with result(snakemake, snakemake.params.settings) as folder:
+with result(snakemake, "comparison", snakemake.params.settings) as folder:
     write_comparison(folder, read_records(snakemake.input), snakemake.wildcards.name)

@@ -1,14 +1,14 @@
 """Pool the folds' held-out predictions, score them and draw their figures."""
 
-from fluxplex.io.dataset import PREDICTIONS, read_columns, write_columns
-from fluxplex.io.history import mean_history, read_history, write_history
-from fluxplex.io.stored import write_json
+from fluxplex.ensembles.dataset import PREDICTIONS, read_columns, write_columns
+from fluxplex.ensembles.grid import Grid
+from fluxplex.learn.classifier_figures import plot_classifier
 from fluxplex.learn.evaluation import cross_validation_scores, describe
-from fluxplex.multiplex.grid import Grid
-from fluxplex.plots.classifier import plot_classifier
+from fluxplex.learn.history import mean_history, read_history, write_history
+from fluxplex.store.formats import write_json
 from fluxplex.workflow.job import result
 
-with result(snakemake, snakemake.params.settings) as folder:
+with result(snakemake, "cross-validation", snakemake.params.settings) as folder:
     table, data = read_columns(snakemake.input.predictions, PREDICTIONS)
     histories = [read_history(training) for training in snakemake.input.trainings]
     grid = Grid.of(data)

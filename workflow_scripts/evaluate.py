@@ -3,15 +3,15 @@
 import shutil
 from pathlib import Path
 
-from fluxplex.io.dataset import PREDICTIONS, read_columns, read_labels
-from fluxplex.io.history import HISTORY_FILE, read_history
-from fluxplex.io.stored import write_json
+from fluxplex.ensembles.dataset import PREDICTIONS, read_columns, read_labels
+from fluxplex.ensembles.grid import Grid
+from fluxplex.learn.classifier_figures import plot_classifier
 from fluxplex.learn.evaluation import describe, held_out_scores
-from fluxplex.multiplex.grid import Grid
-from fluxplex.plots.classifier import plot_classifier
+from fluxplex.learn.history import HISTORY_FILE, read_history
+from fluxplex.store.formats import write_json
 from fluxplex.workflow.job import result
 
-with result(snakemake, snakemake.params.settings) as folder:
+with result(snakemake, "classifier", snakemake.params.settings) as folder:
     table, test_data = read_columns([snakemake.input.predictions], PREDICTIONS)
     training_labels, training_data = read_labels(snakemake.input.training_labels)
     history, grid = read_history(snakemake.input.training), Grid.of(test_data)

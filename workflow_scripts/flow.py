@@ -1,7 +1,7 @@
 """Stage 3: the transition matrix Q."""
 
 from fluxplex.fluid.methods import method_named
-from fluxplex.io.clustering.stages import open_stage, write_stage
+from fluxplex.fluid.stages import open_stage, write_stage
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings

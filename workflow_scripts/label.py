@@ -1,7 +1,7 @@
 """Label one shard's multiplexes by their spectral gaps."""
 
-from fluxplex.io.dataset import LABELS, read_shard, write_columns
-from fluxplex.multiplex.labelling import label_bins
+from fluxplex.ensembles.dataset import LABELS, read_shard, write_columns
+from fluxplex.ensembles.labelling import label_bins
 from fluxplex.workflow.job import job
 
 with job(snakemake) as path:

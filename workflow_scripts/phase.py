@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fluxplex.io.dataset import DIAGRAM, open_samples, read_labels, write_columns
-from fluxplex.io.stored import write_json
-from fluxplex.multiplex.grid import Grid
-from fluxplex.multiplex.phase import typical_samples
-from fluxplex.plots.exact_phase import plot_exact_phase
+from fluxplex.ensembles.dataset import DIAGRAM, open_samples, read_labels, write_columns
+from fluxplex.ensembles.grid import Grid
+from fluxplex.ensembles.phase import typical_samples
+from fluxplex.ensembles.phase_figure import plot_exact_phase
+from fluxplex.store.formats import write_json
 from fluxplex.workflow.job import result
 
-with result(snakemake, snakemake.params.settings) as folder:
+with result(snakemake, "phase diagram", snakemake.params.settings) as folder:
     labels, settings = read_labels(snakemake.input.labels)
     samples, grid = open_samples(snakemake.input.shards, labels), Grid.of(settings)
     shares = grid.diagram(labels["bin"], labels["label"]).ravel()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fluxplex.io.dataset import PREDICTIONS, open_samples, read_labels, write_columns
+from fluxplex.ensembles.dataset import PREDICTIONS, open_samples, read_labels, write_columns
 from fluxplex.learn.prediction import predict_table
 from fluxplex.workflow.job import job
 

@@ -1,7 +1,7 @@
 """Part a listed table into its features and the columns that are carried along."""
 
-from fluxplex.io.clustering.features import read_features
-from fluxplex.io.clustering.stages import write_features
+from fluxplex.fluid.inputs.features import read_features
+from fluxplex.fluid.stages import write_features
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings

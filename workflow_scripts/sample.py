@@ -1,7 +1,7 @@
 """Draw the multiplexes of one shard's bins."""
 
-from fluxplex.io.dataset import Shard, write_shard
-from fluxplex.multiplex.shards import sample_bins
+from fluxplex.ensembles.dataset import Shard, write_shard
+from fluxplex.ensembles.shards import sample_bins
 from fluxplex.workflow.job import job
 
 with job(snakemake) as path:

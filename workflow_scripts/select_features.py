@@ -1,8 +1,8 @@
 """Stage 1: which features carry structure."""
 
+from fluxplex.fluid.inputs.features import naming
 from fluxplex.fluid.methods import check_size, method_named
-from fluxplex.io.clustering.features import naming
-from fluxplex.io.clustering.stages import open_features, write_stage
+from fluxplex.fluid.stages import open_features, write_stage
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings

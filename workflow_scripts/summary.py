@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from fluxplex.io.dataset import open_samples, read_labels
-from fluxplex.io.stored import read_json, write_json
+from fluxplex.ensembles.dataset import open_samples, read_labels
 from fluxplex.learn.summary import summary_rows
-from fluxplex.plots.summary import plot_summary
+from fluxplex.learn.summary_figure import plot_summary
+from fluxplex.store.formats import read_json, write_json
 from fluxplex.workflow.job import result
 
 settings = snakemake.params.settings
-with result(snakemake, settings) as folder:
+with result(snakemake, "summary", settings) as folder:
     models = dict(zip(settings["models"], map(Path, snakemake.input.results), strict=True))
     metrics = {name: read_json(path / "metrics.json") for name, path in models.items()}
     samples = open_samples(snakemake.input.shards, read_labels(snakemake.input.labels)[0])

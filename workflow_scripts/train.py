@@ -4,11 +4,11 @@ import shutil
 from contextlib import nullcontext
 from pathlib import Path
 
-from fluxplex.io.dataset import open_samples, read_labels
+from fluxplex.ensembles.dataset import open_samples, read_labels
 from fluxplex.learn.training import train
-from fluxplex.tracking import Tracker
 from fluxplex.workflow.fingerprint import digest
 from fluxplex.workflow.job import job
+from fluxplex.workflow.tracking import Tracker
 
 if __name__ == "__main__":  # DDP's processes import this file too
     with job(snakemake) as folder:

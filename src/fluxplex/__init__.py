@@ -1,29 +1,6 @@
 """Diffusion on graphs: super-diffusion in multiplex networks, and fluid communities in tables."""
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-# Each name is imported on first use, so that `import fluxplex` loads nothing heavy.
-_HOMES = {
-    "FluidClustering": "fluid.estimator",
-    "InputError": "errors",
-    "Multiplex": "multiplex.network",
-    "analyze": "multiplex.analysis",
-    "load_model": "learn.predictor",
-    "read_multiplex": "io.networks.read",
-    "sample_multiplexes": "multiplex.sampling",
-    "spectral_gaps": "multiplex.gaps",
-    "superdiffusive": "multiplex.labels",
-    "train_model": "learn.in_memory",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'fluxplex' has no attribute {name!r}")
-    return getattr(import_module(f"fluxplex.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+# The names are those of __init__.pyi. Each is imported on first use, so nothing heavy loads here.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

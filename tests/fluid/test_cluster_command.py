@@ -8,10 +8,10 @@ import pytest
 
 from fluxplex import FluidClustering, InputError
 from fluxplex.cli import main
+from fluxplex.comparison.records import read_records
+from fluxplex.fluid.inputs.features import read_features
 from fluxplex.fluid.methods import ROBUST
-from fluxplex.io.clustering.comparison import read_records
-from fluxplex.io.clustering.features import read_features
-from fluxplex.io.clustering.stages import open_features, open_stage
+from fluxplex.fluid.stages import open_features, open_stage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/clustering"
 

@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 from fluxplex import FluidClustering
-from fluxplex.fluid.comparison.damage import SCENARIOS, make_trial
+from fluxplex.comparison.damage import SCENARIOS, make_trial
 from fluxplex.fluid.examples import example_table
 from fluxplex.fluid.flow import flow
 from fluxplex.fluid.methods import ROBUST

@@ -7,12 +7,12 @@ import pytest
 import torch
 
 import fluxplex
-from fluxplex.io.history import read_history
+from fluxplex.ensembles.packing import pack
+from fluxplex.ensembles.samples import Samples
 from fluxplex.learn import training
 from fluxplex.learn.device import unpack_on_device
+from fluxplex.learn.history import read_history
 from fluxplex.learn.models import Architecture
-from fluxplex.multiplex.packing import pack
-from fluxplex.multiplex.samples import Samples
 
 gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 

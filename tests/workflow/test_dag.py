@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import fluxplex
-from fluxplex.io.dataset import read_shard
-from fluxplex.multiplex.packing import unpack
+from fluxplex.ensembles.dataset import read_shard
+from fluxplex.ensembles.packing import unpack
 
 ROOT = Path(__file__).parents[2]
 CNN = "results/cnn_n12"
@@ -112,11 +112,11 @@ def test_a_second_call_does_nothing(built):
 @pytest.mark.parametrize(
     ("file", "addition", "stale"),
     [
-        ("plots/classifier.py", "EDIT = 1\n", {"evaluate"}),
-        ("multiplex/lanczos.py", "EDIT = 1\n", {"label", "train", "predict", "evaluate"}),
+        ("learn/classifier_figures.py", "EDIT = 1\n", {"evaluate"}),
+        ("ensembles/lanczos.py", "EDIT = 1\n", {"label", "train", "predict", "evaluate"}),
         ("learn/models/cnn.py", "EDIT = 1\n", {"train", "predict", "evaluate"}),
         ("learn/models/gnn.py", "EDIT = 1\n", set()),
-        ("multiplex/lanczos.py", "# a comment\n", set()),
+        ("ensembles/lanczos.py", "# a comment\n", set()),
     ],
 )
 def test_an_edit_reruns_only_what_it_touches(built, file, addition, stale):

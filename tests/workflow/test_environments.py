@@ -41,14 +41,14 @@ def scripts(env):
 
 def modules(files):
     """The modules that these files import, directly or through fluxplex."""
-    pending, found = list(files), set()
+    pending, found = [*files, ROOT / "src/fluxplex/__init__.py"], set()
     while pending:
         file = pending.pop()
         names = set(imports(file))
         if file.name == "job.py":  # only `result` needs MLflow
-            names -= {"fluxplex.tracking"}
+            names -= {"fluxplex.workflow.tracking"}
         if "fluxplex.workflow.job.result" in names:
-            names |= {"fluxplex.tracking"}
+            names |= {"fluxplex.workflow.tracking"}
         for name in names:
             if not name.startswith("fluxplex."):
                 found.add(name.split(".")[0])

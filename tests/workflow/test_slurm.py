@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from fluxplex.tracking import ENVIRONMENT
+from fluxplex.workflow.tracking import ENVIRONMENT
 
 SERVER = "http://127.0.0.1:5000"
 CONFIGURATION = """

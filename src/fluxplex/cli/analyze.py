@@ -42,20 +42,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fluxplex.io.networks.read import read_multiplex
-    from fluxplex.io.networks.results import stamped
     from fluxplex.multiplex.analysis import analyze
-    from fluxplex.multiplex.report import as_text
+    from fluxplex.multiplex.output.report import as_text
+    from fluxplex.multiplex.output.results import stamped
+    from fluxplex.multiplex.readers.companions import input_files
+    from fluxplex.multiplex.readers.read import read_multiplex
+    from fluxplex.store.folder import check_not_input
 
     if args.plot and args.plot.suffix.lower() not in _PICTURES:
         raise InputError(f"{args.plot}: --plot needs a name ending in {', '.join(_PICTURES)}")
+    if args.plot:
+        check_not_input(args.plot, input_files(args.files))
     reading = {name: getattr(args, name) for name in _READING}
     multiplex = read_multiplex(args.files, **reading)
     opinion = _ask_model(args.model, multiplex) if args.model else None
     analysis = analyze(multiplex, args.coupling)
     if args.plot:
-        from fluxplex.io.atomic import staged
-        from fluxplex.plots.network import plot_analysis
+        from fluxplex.multiplex.output.figure import plot_analysis
+        from fluxplex.store.atomic import staged
 
         with staged(args.plot) as draft:
             plot_analysis(analysis, draft)

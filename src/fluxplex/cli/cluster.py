@@ -1,15 +1,10 @@
 """Find the communities among the rows of a table, or the pixels of an image."""
 
 import argparse
-import tempfile
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from fluxplex.errors import InputError
-
 _SETTINGS = ("clusters", "label", "ignore", "use", "method", "kernel", "seed")
-_OUR_KEYS = (b'"format": "result"', b'"clusters"')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,40 +23,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from fluxplex.fluid.inputs.features import naming, read_features
     from fluxplex.fluid.methods import method_named
-    from fluxplex.io.clustering.communities import FILES, describe_input, write_communities
-    from fluxplex.io.clustering.features import naming, read_features
-    from fluxplex.io.stored import RESULT, write_json
+    from fluxplex.fluid.output.communities import FILES, describe_input, write_communities
+    from fluxplex.store.folder import result_folder
 
-    _check_free(args.out, FILES, Path(args.table))
+    settings = {"file": args.table} | {name: getattr(args, name) for name in _SETTINGS}
     method = method_named(args.method, args.kernel)
-    features = read_features(args.table, args.label, args.ignore, args.use)
-    print(describe_input(features), flush=True)
-    with naming(features):
-        k = None if args.clusters == "auto" else args.clusters
-        clustering = method.fit(features.cells, k, args.seed)
-
-    args.out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=args.out) as draft:
-        found = write_communities(Path(draft), features, clustering)
-        settings = {"file": args.table} | {name: getattr(args, name) for name in _SETTINGS}
-        write_json(Path(draft, "settings.json"), RESULT.stamp(settings))
-        for name in FILES:
-            (args.out / name).unlink(missing_ok=True)
-        for file in Path(draft).iterdir():
-            file.rename(args.out / file.name)
+    with result_folder(args.out, "clustering", settings, [args.table], FILES) as draft:
+        features = read_features(args.table, args.label, args.ignore, args.use)
+        print(describe_input(features), flush=True)
+        with naming(features):
+            k = None if args.clusters == "auto" else args.clusters
+            clustering = method.fit(features.cells, k, args.seed)
+        found = write_communities(draft, features, clustering)
     print(f"{found}\nWrote {args.out}")
-
-
-def _check_free(folder: Path, names: Sequence[str], table: Path) -> None:
-    """An earlier clustering's files may be replaced; nobody else's, and never the input."""
-    if folder.is_file():
-        raise InputError(f"{folder}: --out must be a folder, and this is a file")
-    stamp = folder / "settings.json"
-    ours = stamp.is_file() and all(key in stamp.read_bytes() for key in _OUR_KEYS)
-    for path in (folder / name for name in names):
-        if path.exists() and (not ours or path.resolve() == table.resolve()):
-            raise InputError(f"{path}: this file would be overwritten; choose another --out")
 
 
 def _count(text: str) -> int | str:

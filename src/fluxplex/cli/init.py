@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from fluxplex.errors import InputError
-from fluxplex.io.atomic import staged
+from fluxplex.store.atomic import staged
 from fluxplex.workflow.location import workflow_folder
 
 SNAKEFILE = """\

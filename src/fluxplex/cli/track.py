@@ -11,8 +11,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fluxplex.tracking import Tracker
     from fluxplex.workflow.settings import mlflow_settings
+    from fluxplex.workflow.tracking import Tracker
 
     chosen = {"tracking_uri": args.tracking_uri} if args.tracking_uri else {}
     tracker = Tracker(**mlflow_settings() | chosen)

@@ -14,8 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fluxplex.tracking import ENVIRONMENT, Tracker
     from fluxplex.workflow.settings import mlflow_settings
+    from fluxplex.workflow.tracking import ENVIRONMENT, Tracker
 
     tracker = Tracker(**mlflow_settings())
     if tracker.tracking_uri.startswith("http"):

@@ -5,8 +5,8 @@ from functools import lru_cache
 import torch
 from torch import Tensor
 
+from fluxplex.ensembles.packing import bit_of_cell
 from fluxplex.errors import InputError
-from fluxplex.multiplex.packing import bit_of_cell
 
 CPU_CELLS = 2**21
 

@@ -10,7 +10,7 @@ from skimage.metrics import structural_similarity
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
 
-from fluxplex.multiplex.grid import Grid
+from fluxplex.ensembles.grid import Grid
 from fluxplex.multiplex.labels import superdiffusive
 
 Columns = Mapping[str, NDArray]

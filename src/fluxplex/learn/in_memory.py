@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fluxplex.ensembles.packing import as_adjacency, pack
+from fluxplex.ensembles.samples import Samples
 from fluxplex.errors import InputError
 from fluxplex.learn.predictor import Predictor
 from fluxplex.learn.training import train
 from fluxplex.multiplex.labels import superdiffusive
-from fluxplex.multiplex.packing import as_adjacency, pack
-from fluxplex.multiplex.samples import Samples
 
 
 def train_model(

@@ -14,11 +14,11 @@ from pytorch_lightning.plugins.io import TorchCheckpointIO
 from torch import Tensor
 
 from fluxplex.errors import InputError
-from fluxplex.io.atomic import staged
-from fluxplex.io.history import write_history
+from fluxplex.learn.history import write_history
 from fluxplex.learn.module import Classifier
 from fluxplex.learn.predictor import MODEL_FILE, save_model
 from fluxplex.progress import progress_bar
+from fluxplex.store.atomic import staged
 
 CHECKPOINT_FILE = "resume.ckpt"
 

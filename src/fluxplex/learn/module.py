@@ -9,12 +9,12 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor
 
+from fluxplex.ensembles.packing import batches
+from fluxplex.ensembles.samples import Samples
 from fluxplex.learn.device import CPU_CELLS, unpack_on_device
 from fluxplex.learn.models import build
 from fluxplex.learn.predictor import mixed_precision
 from fluxplex.learn.schedule import Rows, Schedule
-from fluxplex.multiplex.packing import batches
-from fluxplex.multiplex.samples import Samples
 
 MAX_CALIBRATION = 50_000  # samples
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from fluxplex.ensembles.samples import Samples
 from fluxplex.learn.predictor import load_model
 from fluxplex.learn.schedule import folds
-from fluxplex.multiplex.samples import Samples
 from fluxplex.progress import progress_bar
 
 

@@ -11,13 +11,13 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
+from fluxplex.ensembles.packing import as_adjacency, batches, pack
+from fluxplex.ensembles.samples import Samples
 from fluxplex.errors import InputError
-from fluxplex.io.atomic import staged
-from fluxplex.io.stored import Format, reading
 from fluxplex.learn.device import cells_at_once, choose_device, has_bf16, unpack_on_device
 from fluxplex.learn.models import Architecture, build
-from fluxplex.multiplex.packing import as_adjacency, batches, pack
-from fluxplex.multiplex.samples import Samples
+from fluxplex.store.atomic import staged
+from fluxplex.store.formats import Format, reading
 
 MODEL = Format("model", 1)
 MODEL_FILE = "model.safetensors"

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from fluxplex.ensembles.gaps import spectral_gaps
+from fluxplex.ensembles.packing import unpack
+from fluxplex.ensembles.samples import Samples
 from fluxplex.learn.evaluation import accuracy_interval
 from fluxplex.learn.predictor import load_model
-from fluxplex.multiplex.gaps import spectral_gaps
-from fluxplex.multiplex.packing import unpack
-from fluxplex.multiplex.samples import Samples
 
 # What the paper reports, by data set: for comparison only.
 PAPER: dict[str, dict[str, dict[str, float]]] = {

@@ -15,14 +15,14 @@ from filelock import FileLock
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 
+from fluxplex.ensembles.samples import Samples
 from fluxplex.errors import InputError
-from fluxplex.io.atomic import staged
-from fluxplex.io.stored import Format, read_json, write_json
 from fluxplex.learn.device import cells_at_once, choose_device
 from fluxplex.learn.journal import CHECKPOINT_FILE, AtomicCheckpoints, Journal, Report
 from fluxplex.learn.module import Classifier
 from fluxplex.learn.predictor import MODEL_FILE, Predictor, load_model
-from fluxplex.multiplex.samples import Samples
+from fluxplex.store.atomic import staged
+from fluxplex.store.formats import Format, read_json, write_json
 
 TRAINING = Format("training", 1)
 

@@ -1,1 +1,1 @@
-"""Multiplex networks: random ensembles, spectral gaps and the analysis of one network."""
+"""One multiplex network: its type, its coupling and its analysis."""

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from fluxplex.errors import InputError
 from fluxplex.multiplex.edges import Edges, adjacency_of, edges_of
-from fluxplex.multiplex.wording import counted, some
+from fluxplex.report.wording import counted, some
 from fluxplex.spectral.connectivity import components, mean_layer
 
 MAX_LAYERS = 1_000

@@ -2,20 +2,11 @@
 
 import ast
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
+from fluxplex.ensembles.plan import parse_name
 from fluxplex.errors import InputError
-from fluxplex.workflow.location import PACKAGE
-from fluxplex.workflow.plan import parse_name
-
-
-def architecture_file(name: str) -> Path:
-    """The source of an architecture: any public module of `fluxplex.learn.models`."""
-    files = {file.stem: file for file in sorted(PACKAGE.glob("learn/models/[!_]*.py"))}
-    if name not in files:
-        raise InputError(f"there is no architecture {name!r}; there are {', '.join(files)}")
-    return files[name]
+from fluxplex.learn.architectures import architecture_file
 
 
 def check_model(name: str, recipe: Mapping[str, Any]) -> None:

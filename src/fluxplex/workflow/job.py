@@ -13,8 +13,8 @@ from typing import Any
 
 from fluxplex.errors import InputError
 from fluxplex.garbage import collect_seldom, exit_quickly
-from fluxplex.io.atomic import discard_drafts, staged
-from fluxplex.io.stored import RESULT, write_json
+from fluxplex.store.atomic import discard_drafts, staged
+from fluxplex.store.folder import result_folder
 from fluxplex.workflow.ownership import superseded
 
 log = logging.getLogger("fluxplex")
@@ -26,6 +26,28 @@ def job(snakemake: Any) -> Iterator[Path]:
 
     The output appears whole or not at all. Messages and failures go to the rule's log.
     """
+    with _supervised(snakemake) as output, staged(output) as draft:
+        yield draft
+        _give_way()
+
+
+@contextmanager
+def result(snakemake: Any, kind: str, settings: Mapping[str, Any]) -> Iterator[Path]:
+    """`job` for a result: yield an empty folder, then publish its files and show them in MLflow."""
+    from fluxplex.workflow import tracking
+
+    collect_seldom()
+    with (
+        _supervised(snakemake) as output,
+        result_folder(output, kind, settings, snakemake.input) as draft,
+    ):
+        yield draft
+        _give_way()
+    tracking.Tracker(**snakemake.config["mlflow"]).record(output)
+
+
+@contextmanager
+def _supervised(snakemake: Any) -> Iterator[Path]:
     output = Path(snakemake.output[0])
     if numba := sys.modules.get("numba"):  # Snakemake limits other libraries' threads, not these
         numba.set_num_threads(min(snakemake.threads, numba.config.NUMBA_NUM_THREADS))
@@ -36,9 +58,7 @@ def job(snakemake: Any) -> Iterator[Path]:
     _give_way()
     discard_drafts(output)
     try:
-        with staged(output) as draft:
-            yield draft
-            _give_way()
+        yield output
     except (InputError, OSError) as error:
         log.error("fluxplex: %s", error)
         sys.exit(2)
@@ -46,19 +66,6 @@ def job(snakemake: Any) -> Iterator[Path]:
         log.exception("fluxplex: %s failed", output)
         sys.exit(1)
     log.info("wrote %s", output)
-
-
-@contextmanager
-def result(snakemake: Any, settings: Mapping[str, Any]) -> Iterator[Path]:
-    """`job` for a result: yield an empty folder, then stamp it and show it in MLflow."""
-    from fluxplex import tracking
-
-    collect_seldom()
-    with job(snakemake) as folder:
-        folder.mkdir()
-        yield folder
-        write_json(folder / "settings.json", RESULT.stamp(settings))
-    tracking.Tracker(**snakemake.config["mlflow"]).record(Path(snakemake.output[0]))
 
 
 def _start_logging(file: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from fluxplex.errors import InputError
-from fluxplex.io.atomic import staged
+from fluxplex.store.atomic import staged
 
 _OWNER = Path(".snakemake/fluxplex.owner")
 _VARIABLE = "FLUXPLEX_RUN"  # jobs inherit it, on a cluster too

@@ -13,6 +13,6 @@ def refusing() -> Iterator[None]:
     """End on bad input with its message alone. Snakemake would wrap any exception in a trace."""
     try:
         yield
-    except InputError as error:
+    except (InputError, OSError) as error:
         print(f"fluxplex: {error}", file=sys.stderr, flush=True)
         os._exit(2)

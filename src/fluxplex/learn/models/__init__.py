@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from fluxplex.learn.architectures import architecture_file
 from fluxplex.learn.device import CPU_CELLS
-from fluxplex.workflow.architectures import architecture_file
 
 
 class Architecture(nn.Module):

@@ -1,0 +1,10 @@
+from .ensembles.gaps import spectral_gaps as spectral_gaps
+from .ensembles.sampling import sample_multiplexes as sample_multiplexes
+from .errors import InputError as InputError
+from .fluid.estimator import FluidClustering as FluidClustering
+from .learn.in_memory import train_model as train_model
+from .learn.predictor import load_model as load_model
+from .multiplex.analysis import analyze as analyze
+from .multiplex.labels import superdiffusive as superdiffusive
+from .multiplex.network import Multiplex as Multiplex
+from .multiplex.readers.read import read_multiplex as read_multiplex

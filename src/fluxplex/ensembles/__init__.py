@@ -1,0 +1,1 @@
+"""Random multiplexes: their plan, generators, batched gaps, shards, labels and phase diagrams."""

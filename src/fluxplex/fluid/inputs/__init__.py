@@ -1,0 +1,1 @@
+"""Users' tables and images, parted into features and what is carried along."""

@@ -1,0 +1,21 @@
+"""Tables of results as CSV files that are safe to open in a spreadsheet."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+
+def write_csv(path: Path, columns: Mapping[str, object]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    table = pa.table(dict(columns))
+    cells = [_as_text(column) if column.type == pa.string() else column for column in table.columns]
+    with path.open("wb") as file:  # Arrow itself takes only names that are valid UTF-8
+        csv.write_csv(pa.table(cells, _as_text(pa.array(table.column_names)).tolist()), file)
+
+
+def _as_text(words: pa.ChunkedArray) -> pa.ChunkedArray:
+    formula = r"^([=@\t\r]|[-+].*[^-+\d.,eE\s])"  # not a signed number
+    return pc.replace_substring_regex(words, formula, r"'\1")

@@ -1,0 +1,1 @@
+"""Atomic writes, and the stamp that every stored file carries."""

@@ -1,0 +1,1 @@
+"""Users' delimited text, spreadsheets and Parquet, read into cells."""
