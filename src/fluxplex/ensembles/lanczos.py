@@ -6,14 +6,15 @@ which bounds its distance from an eigenvalue; otherwise the caller gets NaN and 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from fluxplex.compiled import kernel
 
 RESIDUAL = 5e-10
 MAX_STEPS = 200
 _ALIGN = 32  # rows are padded to whole vector registers
 
-_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
+_compiled = kernel(nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
 
 Floats = NDArray[np.float64]
 

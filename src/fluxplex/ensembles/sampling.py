@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
+from fluxplex.compiled import kernel
 from fluxplex.errors import InputError
 
 
@@ -30,7 +30,7 @@ def sample_multiplexes(
     return erdos_renyi(n_nodes, p.ravel(), keys).reshape(*p.shape, n_nodes, n_nodes)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def erdos_renyi(
     n_nodes: int, probabilities: NDArray[np.float64], keys: NDArray[np.unsignedinteger]
 ) -> NDArray[np.bool_]:

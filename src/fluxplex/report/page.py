@@ -121,9 +121,8 @@ def _section(section: Section) -> str:
 def _table(table: Table) -> str:
     def row(name: str, cells: Sequence[str]) -> str:
         pairs = zip(cells, table.alignment, strict=True)
-        return (
-            f"<tr>{''.join(_tag(name, cell, 'right' * (side == '>')) for cell, side in pairs)}</tr>"
-        )
+        tags = (_tag(name, cell, "right" * (side == ">")) for cell, side in pairs)
+        return f"<tr>{''.join(tags)}</tr>"
 
     head = row("th", table.header) if table.header else ""
     return f"<table>{head}{''.join(row('td', cells) for cells in table.rows)}</table>"

@@ -12,6 +12,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from fluxplex.compiled import kernel
 from fluxplex.spectral.laplacian import Vector
 
 Indices = NDArray[np.int32]
@@ -75,7 +76,7 @@ def substitute(sweeps: list[Sweep], x: Vector) -> Vector:
 # The kernels keep to plain loops: NumPy's sorting and indexing would take seconds to compile.
 
 
-@numba.njit(cache=True)
+@kernel()
 def _link_all(graph: _Graph, ends: Indices) -> None:
     for half in range(ends.size):
         _link(graph, half, ends[half // 2, half % 2], ends[half // 2, 1 - half % 2])
@@ -87,7 +88,7 @@ def _link(graph: _Graph, half: int, node: int, target: int) -> None:
     graph.valence[node] += 1
 
 
-@numba.njit(cache=True)
+@kernel()
 def _sweep(graph: _Graph, left: NDArray[np.intp], few: int, out: Sweep) -> int:
     """Eliminate each node that has `few` edges at most when its turn comes. Returns how many."""
     step = 0
@@ -152,7 +153,7 @@ def _join(graph: _Graph, spokes: Indices, draws: Vector) -> float:
     return degree
 
 
-@numba.njit(cache=True)
+@kernel()
 def _forward(
     nodes: Indices, _: Vector, starts: Offsets, neighbours: Indices, shares: Vector, x: Vector
 ) -> None:
@@ -162,7 +163,7 @@ def _forward(
             x[neighbours[slot]] += shares[slot] * value
 
 
-@numba.njit(cache=True)
+@kernel()
 def _backward(
     nodes: Indices, degrees: Vector, starts: Offsets, neighbours: Indices, shares: Vector, x: Vector
 ) -> None:

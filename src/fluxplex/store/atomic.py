@@ -20,10 +20,9 @@ def staged(path: str | Path) -> Iterator[Path]:
     """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
+    prefix = f"{DRAFT_PREFIX}{path.name}-"
     try:
-        with tempfile.TemporaryDirectory(
-            prefix=f"{DRAFT_PREFIX}{path.name}-", dir=path.parent
-        ) as stage:
+        with tempfile.TemporaryDirectory(prefix=prefix, dir=path.parent) as stage:
             draft = Path(stage, path.name)
             yield draft
             draft.replace(path)

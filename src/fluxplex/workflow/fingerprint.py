@@ -17,7 +17,7 @@ from fluxplex.workflow.location import PACKAGE
 _PLUMBING = {
     f"fluxplex.{name}"
     for name in (
-        *("errors", "progress", "report.wording", "store.atomic", "store.folder"),
+        *("compiled", "errors", "progress", "report.wording", "store.atomic", "store.folder"),
         *("workflow.fingerprint", "workflow.job", "workflow.tracking"),
     )
 }
@@ -31,7 +31,7 @@ def digest(*parts: object) -> str:
 
 
 def content_digest(paths: Iterable[str | Path]) -> str:
-    """A hash of what these files, and all files in these folders, hold. Their dates play no part."""
+    """A hash of what these files, and all files in these folders, hold, whatever their dates."""
     return digest([_content(Path(path)) for path in paths])
 
 
