@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from fluxplex.errors import InputError
 from fluxplex.tables.layout import REMARK, HeaderTest, Layout, find_delimiter, find_layout
 from fluxplex.tables.numbers import to_numpy
-from fluxplex.tables.text import encoding_of, open_file
+from fluxplex.tables.text import open_file
 
 _HEAD_LINES = 200
 _BLOCK = 1 << 22  # characters
@@ -32,9 +32,9 @@ class Cells(NamedTuple):
     lines: NDArray[np.int64]
 
 
-def read_delimited(path: Path, is_header: HeaderTest | None) -> Cells:
+def read_delimited(path: Path, is_header: HeaderTest | None, codec: str) -> Cells:
     """Read a text file whose cells are parted by commas, semicolons, tabs, bars or spaces."""
-    with open_file(path, "rt", encoding_of(path)) as file:
+    with open_file(path, "rt", codec) as file:
         head = list(islice(file, _HEAD_LINES))
         if any("\0" in line for line in head):
             raise InputError(f"{path}: holds NUL bytes, so it is damaged or is not text")

@@ -16,7 +16,7 @@ from fluxplex.errors import InputError
 from fluxplex.tables.delimited import Cells, read_cells, read_delimited
 from fluxplex.tables.layout import HEADER_ROWS, HeaderTest, Layout
 from fluxplex.tables.numbers import AmbiguousNumberError, Numbers, parse_numbers
-from fluxplex.tables.text import reading, suffix_of
+from fluxplex.tables.text import encoding_of, guess_notes, reading, suffix_of
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -86,7 +86,9 @@ class Table:
             ) from None
 
 
-def read_table(path: str | Path, is_header: HeaderTest | None = None) -> Table:
+def read_table(
+    path: str | Path, is_header: HeaderTest | None = None, encoding: str | None = None
+) -> Table:
     """Read a table, leaving out titles, units, totals, empty rows and nameless empty columns.
 
     Args:
@@ -94,17 +96,20 @@ def read_table(path: str | Path, is_header: HeaderTest | None = None) -> Table:
         is_header: Recognises the header among the first rows, for callers that know its words.
             By default the first full row is the header unless it looks like the rows below.
     """
-    path = Path(path)
+    path, notes = Path(path), []
     with reading(path, pa.ArrowException, csv.Error):
         if suffix_of(path) in PARQUET_SUFFIXES:
             cells = _read_parquet(path)
         elif suffix_of(path) in SPREADSHEET_SUFFIXES:
             cells = _read_spreadsheet(path, is_header)
         else:
-            cells = read_delimited(path, is_header)
+            codec = encoding_of(path, encoding)
+            cells = read_delimited(path, is_header, codec)
+            notes = [] if encoding else guess_notes(path, codec)
     if not len(cells.lines):
         raise InputError(f"{path}: the table has no rows")
-    return _without_total(_named(path, cells))
+    table = _without_total(_named(path, cells))
+    return replace(table, notes=[*notes, *table.notes])
 
 
 def _named(path: Path, cells: Cells) -> Table:
