@@ -10,7 +10,6 @@ import os
 import time
 import warnings
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +22,8 @@ from benchmarks.harness import ROOT, Row, best_time, reference_data, run_command
 from fluxplex import FluidClustering
 from fluxplex.comparison.peers import umap_layout
 from fluxplex.fluid.examples import example_table
-from fluxplex.fluid.flow import flow
-from fluxplex.fluid.methods import ROBUST
+from fluxplex.fluid.flow import FlowSettings
+from fluxplex.fluid.methods import ROBUST, Robust
 
 SCENE = (349, 1905, 151)
 FEATURE = "Cluster"
@@ -131,7 +130,7 @@ def cost_of_sampling() -> None:
     if folder := reference_data():
         pines = pd.read_parquet(folder / "tables/indian_pines.parquet")
         tables["indian_pines"] = pines.drop(columns="label").to_numpy(), pines["label"].to_numpy()
-    exact = ROBUST.changing(flow=partial(flow, max_nodes=20_000))
+    exact = Robust(flow=FlowSettings(landmarks=20_000))
     for name, (cells, classes) in tables.items():
         for path, method in {"a sample": ROBUST, "every row": exact}.items():
             fits = (method.fit(cells, len(set(classes)), seed) for seed in range(3))

@@ -1,8 +1,12 @@
 """Stage 4: the normalised cut, and the report on it."""
 
+from fluxplex.fluid.flow import Flow
 from fluxplex.fluid.inputs.features import naming
-from fluxplex.fluid.methods import Clustering, method_named
+from fluxplex.fluid.methods import method_named
 from fluxplex.fluid.output.communities import write_communities
+from fluxplex.fluid.paper.selection import FeatureGraph
+from fluxplex.fluid.permeability import Checks, Permeability
+from fluxplex.fluid.selection import Selection
 from fluxplex.fluid.stages import open_features, open_stage
 from fluxplex.workflow.job import result
 
@@ -13,9 +17,12 @@ with (
     result(snakemake, "clustering", settings) as folder,
     naming(features := open_features(inputs.features)),
 ):
-    selection, flow = open_stage(inputs.selection), open_stage(inputs.flow)
-    method = method_named(settings["method"], settings["kernel"])
-    cut = method.cut(flow, selection, k, settings["seed"])
-    clustering = Clustering(selection, open_stage(inputs.permeability), flow, cut)
+    clustering = method_named(settings["method"], settings["kernel"]).finish(
+        *open_stage(inputs.selection, Selection | FeatureGraph),
+        *open_stage(inputs.permeability, Checks, Permeability),
+        *open_stage(inputs.flow, Flow),
+        k,
+        settings["seed"],
+    )
     found = write_communities(folder, features, clustering)
 print(f"{snakemake.output[0]}: {found}")

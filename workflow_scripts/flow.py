@@ -1,13 +1,14 @@
 """Stage 3: the transition matrix Q."""
 
-from fluxplex.fluid.methods import method_named
+from fluxplex.fluid.flow import flow
+from fluxplex.fluid.paper import flow as paper
+from fluxplex.fluid.permeability import Checks, Permeability
 from fluxplex.fluid.stages import open_stage, write_stage
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings
 
 with job(snakemake) as folder:
-    selection = open_stage(snakemake.input.selection)
-    permeability = open_stage(snakemake.input.permeability)
-    method = method_named(settings["method"], settings["kernel"])
-    write_stage(folder, method.flow(permeability, selection, settings["seed"]), settings)
+    _, permeability = open_stage(snakemake.input.permeability, Checks, Permeability)
+    build = paper.flow if settings["method"] == "paper" else flow
+    write_stage(folder, settings, build(permeability, settings["seed"]))

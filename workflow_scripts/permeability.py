@@ -1,13 +1,20 @@
 """Stage 2: the permeability tensor K."""
 
-from fluxplex.fluid.methods import method_named
+from fluxplex.fluid.paper import permeability as paper
+from fluxplex.fluid.paper.selection import FeatureGraph
+from fluxplex.fluid.permeability import fit_checks, permeate
+from fluxplex.fluid.selection import Selection
 from fluxplex.fluid.stages import open_features, open_stage, write_stage
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings
 
 with job(snakemake) as folder:
-    cells = open_features(snakemake.input.features).cells
-    selection = open_stage(snakemake.input.selection)
-    method = method_named(settings["method"], settings["kernel"])
-    write_stage(folder, method.permeate(cells, selection, settings["seed"]), settings)
+    features = open_features(snakemake.input.features)
+    (selection,) = open_stage(snakemake.input.selection, Selection | FeatureGraph)
+    if settings["method"] == "paper":
+        checks, permeability = None, paper.permeate(features.cells, selection)
+    else:
+        checks = fit_checks(features.cells, selection, settings["seed"])
+        permeability = permeate(features.cells, selection, checks)
+    write_stage(folder, settings, checks, permeability)

@@ -10,7 +10,6 @@ from fluxplex import FluidClustering, InputError
 from fluxplex.cli import main
 from fluxplex.comparison.records import read_records
 from fluxplex.fluid.inputs.features import read_features
-from fluxplex.fluid.methods import ROBUST
 from fluxplex.fluid.stages import open_features, open_stage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/clustering"
@@ -126,11 +125,7 @@ def test_ids_clocks_and_classes_do_not_steer_and_a_stray_word_drops_nothing(tmp_
 
 def test_the_stored_formats_still_open():
     features = open_features(FIXTURES / "features")
-    stages = [open_stage(FIXTURES / name) for name in ("selection", "permeability", "flow")]
     assert features.names == ["a", "b"]
-    again = ROBUST.permeate_new(features.cells, *stages[:2])
-    np.testing.assert_allclose(again.values, stages[1].values, atol=1e-4)
-    assert ROBUST.cut(stages[2], stages[0], 2, 0).labels.tolist() == features.classes().tolist()
     assert read_records([FIXTURES / "records.json"]).method.tolist() == ["k-means"]
     with pytest.raises(InputError, match="not a fluxplex clustering stage"):
         open_stage(FIXTURES / "features")

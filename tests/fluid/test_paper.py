@@ -12,8 +12,9 @@ from scipy.cluster.vq import kmeans
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from fluxplex import FluidClustering, InputError
-from fluxplex.fluid import paper
+from fluxplex import FluidClustering
+from fluxplex.fluid.methods import Paper
+from fluxplex.fluid.paper.permeability import knee
 from fluxplex.fluid.transition import transition_probabilities
 
 KERNELS = {
@@ -134,10 +135,18 @@ def test_equation_13_survives_what_overflows_as_printed():
 
 
 def test_a_spectrum_with_no_knee_means_one_community():
-    assert paper.knee(np.linspace(0, 1, 20)) == 1
-    assert paper.knee(np.array([0, 0.01, 0.02, 0.9, 0.95, 1, 1, 1])) == 4
+    assert knee(np.linspace(0, 1, 20)) == 1
+    assert knee(np.array([0, 0.01, 0.02, 0.9, 0.95, 1, 1, 1])) == 4
 
 
-def test_a_table_too_large_for_a_dense_q_is_refused():
-    with pytest.raises(InputError, match="at most 12,000 rows"):
-        FluidClustering(method="paper").fit(np.zeros((12_001, 2)))
+def test_rows_beyond_the_landmarks_follow_their_nearest(sensors):
+    cells = sensors[0]
+    fitted = Paper(landmarks=100).fit(cells, 3, 0)
+    assert fitted.flow.affinity.shape == (100, 100)
+    others = np.setdiff1d(np.arange(len(cells)), fitted.flow.rows)
+    x, s, rows = fitted.permeability.values, fitted.permeability.trust, fitted.flow.rows
+    for row in others:
+        shared = s[row] * s[rows]
+        d = np.where(shared.any(axis=1), np.linalg.norm(shared * (x[row] - x[rows]), axis=1), 9)
+        assert d[fitted.flow.placement.neighbours[row, 0]] == pytest.approx(d.min(), abs=1e-6)
+    assert fitted.labels[rows].tolist() == fitted.cut.labels.tolist()

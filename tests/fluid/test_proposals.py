@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from fluxplex import FluidClustering
 from fluxplex.fluid import mixture, proposals
-from fluxplex.fluid.layout import lay_out
+from fluxplex.fluid.layout import graph_layout
 from fluxplex.fluid.partition import join_by_distance, k_means, split_to
 
 
@@ -39,7 +39,9 @@ def test_the_layout_finds_planted_blocks_from_a_random_start():
     rng = np.random.default_rng(0)
     blocks = np.arange(400) % 4
     edges = np.triu(rng.random((400, 400)) < np.where(blocks[:, None] == blocks, 0.2, 0.01), 1)
-    places = lay_out(sparse.csr_array(1.0 * (edges | edges.T)), rng.normal(size=(400, 4)), rng)
+    places = graph_layout(
+        sparse.csr_array(1.0 * (edges | edges.T)), rng.normal(size=(400, 4)), 4, 0
+    )
     assert adjusted_rand_score(blocks, k_means(places, 4, 0)) > 0.95
 
 

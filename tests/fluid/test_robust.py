@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 from fluxplex import FluidClustering
 from fluxplex.comparison.damage import SCENARIOS, make_trial
 from fluxplex.fluid.examples import example_table
-from fluxplex.fluid.flow import flow
-from fluxplex.fluid.methods import ROBUST
+from fluxplex.fluid.flow import FlowSettings
+from fluxplex.fluid.methods import ROBUST, Robust
 from fluxplex.spectral.embedding import lowest_eigenpairs
 
 
@@ -147,8 +147,8 @@ def test_identical_ratings_share_a_community():
 
 def test_a_sample_of_nodes_places_all_rows():
     cells, classes = make_blobs(3000, 8, centers=5, random_state=0)
-    fitted = ROBUST._replace(flow=lambda *stages: flow(*stages, max_nodes=300)).fit(cells, None, 0)
-    assert len(fitted.flow.nodes) == 300
+    fitted = Robust(flow=FlowSettings(landmarks=300)).fit(cells, None, 0)
+    assert len(fitted.flow.rows) == 300
     assert adjusted_rand_score(classes, fitted.labels) == 1
 
 

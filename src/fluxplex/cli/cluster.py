@@ -4,6 +4,8 @@ import argparse
 from functools import partial
 from pathlib import Path
 
+from fluxplex.fluid.paper.kernels import KERNELS
+
 _SETTINGS = ("clusters", "label", "ignore", "use", "method", "kernel", "seed")
 
 
@@ -17,8 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     repeated("--ignore", help="carry this column along unused; may be repeated")
     repeated("--use", help="cluster on this column though it looks like an id")
     add("--method", choices=("robust", "paper"), default="robust", help="default: robust")
-    kernels = ("gaussian", "euclidean", "linear", "polynomial")
-    add("--kernel", choices=kernels, default="gaussian", help="of the paper's feature selection")
+    add(
+        "--kernel",
+        choices=list(KERNELS),
+        default="gaussian",
+        help="of the paper's feature selection",
+    )
     add("--seed", type=_seed, default=0, help="default: 0")
 
 

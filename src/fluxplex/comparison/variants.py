@@ -3,44 +3,34 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from fluxplex.comparison.damage import Trial
 from fluxplex.comparison.peers import Answer, timed
 from fluxplex.comparison.runs import Record, record
-from fluxplex.fluid.cut import cut
-from fluxplex.fluid.flow import flow
-from fluxplex.fluid.methods import ROBUST, Method, method_named
-from fluxplex.fluid.paper import KERNELS
-from fluxplex.fluid.permeability import permeate
+from fluxplex.fluid.cut import CutSettings
+from fluxplex.fluid.flow import FlowSettings
+from fluxplex.fluid.methods import ROBUST, Method, Robust, method_named
+from fluxplex.fluid.paper.kernels import KERNELS
+from fluxplex.fluid.permeability import PermeabilitySettings
 from fluxplex.fluid.scores import Scorer
-from fluxplex.fluid.selection import Selection, select
+from fluxplex.fluid.selection import SelectionSettings
 
 PAPER_FEATURES = 700  # beyond this, its eigenproblem for each row takes many minutes a trial
 
 
-def _no_dither(cells: np.ndarray, seed: int) -> Selection:
-    selection = select(cells, seed)
-    return selection._replace(step=0 * selection.step)
+def _without(proposal: str) -> Robust:
+    kept = tuple(name for name in ROBUST.cut.proposals if name != proposal)
+    return Robust(cut=CutSettings(proposals=kept))
 
 
 # Each with the scenarios that it is run in: the clean one, and those that the step is meant for.
 ABLATIONS = {
-    "feature weights": (
-        ROBUST.changing(select=partial(select, weigh=False)),
-        ["noise_100"],
-    ),
-    "dither": (ROBUST.changing(select=_no_dither), []),
-    "cell trust": (
-        ROBUST.changing(permeate=partial(permeate, doubt=False)),
-        ["in_range_10"],
-    ),
-    "trimming": (ROBUST.changing(flow=partial(flow, trim=False)), ["missing_30", "in_range_10"]),
-    "anisotropy": (ROBUST.changing(flow=partial(flow, rounds=0)), ["missing_30"]),
-    "layout": (ROBUST.changing(cut=partial(cut, layout=False)), ["missing_30"]),
-    "joining": (ROBUST.changing(cut=partial(cut, join=False)), ["dominant_60"]),
-    "mixture": (ROBUST.changing(cut=partial(cut, refine=False)), ["dominant_60"]),
-    "agreement": (ROBUST.changing(cut=partial(cut, agree=False)), ["missing_30"]),
+    "feature weights": (Robust(selection=SelectionSettings(weight_power=0)), ["noise_100"]),
+    "cell trust": (Robust(permeability=PermeabilitySettings(fault_prior=0)), ["in_range_10"]),
+    "trimming": (Robust(flow=FlowSettings(few_features=0)), ["missing_30", "in_range_10"]),
+    "anisotropy": (Robust(flow=FlowSettings(metric_rounds=0)), ["missing_30"]),
+    "layout": (_without("layout"), ["missing_30"]),
+    "joining": (_without("joining"), ["dominant_60"]),
+    "mixture": (_without("mixture"), ["dominant_60"]),
 }
 
 
@@ -64,8 +54,6 @@ def _variants(
     for step, (method, scenarios) in ABLATIONS.items():
         if scenario in ("clean", *scenarios):
             yield f"robust without {step}", method, k
-    if scenario == "clean":  # cliques of repeated rows mislead the count more than the cut
-        yield "robust without dither, automatic k", ABLATIONS["dither"][0], None
     if repeat == 0 and n_features <= PAPER_FEATURES:
         yield "paper", method_named("paper"), k
         for kernel in KERNELS if scenario == "noise_30" else ():  # appendix F and table V

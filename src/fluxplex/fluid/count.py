@@ -25,9 +25,9 @@ ERRORS = 2.3  # the least standard errors between them
 
 def count_communities(flow: Flow, eigenvectors: np.ndarray, mixture: Mixture, seed: int) -> int:
     """At least 2, unless the graph has one node."""
-    tried = range(2, min(MAX_COMMUNITIES, len(flow.nodes) // 5) + 1)
-    if not tried or len(flow.nodes) <= 10:
-        return min(2, len(flow.nodes))
+    tried = range(2, min(MAX_COMMUNITIES, len(flow.rows) // 5) + 1)
+    if not tried or len(flow.rows) <= 10:
+        return min(2, len(flow.rows))
     partitions = {k: spectral_parts(eigenvectors, k, seed, starts=1) for k in tried}
     most = max(tried, key=lambda k: _modularity(flow.affinity, partitions[k]))
     least = _count_modes(flow, partitions[most])
@@ -38,7 +38,7 @@ def count_communities(flow: Flow, eigenvectors: np.ndarray, mixture: Mixture, se
     leaks = np.array([normalised_cut(flow.affinity, labels) for labels in cuts])
     counts = np.array([labels.max() + 1 for labels in cuts])
     best = counts[np.argmax(np.where(counts > 1, fits - np.log(leaks + CUT_FLOOR), -np.inf))]
-    price = mixture.directions * (mixture.directions + 3) / 2 / len(flow.nodes)  # Akaike's
+    price = mixture.directions * (mixture.directions + 3) / 2 / len(flow.rows)  # Akaike's
     own = slice(len(plain), None)
     return int(max(best, _levelling_off(counts[own], (fits - price * counts)[own], leaks[own])))
 
@@ -64,7 +64,7 @@ def _modularity(affinity: sparse.csr_array, labels: np.ndarray) -> float:
 def _count_modes(flow: Flow, parts: np.ndarray) -> int:
     """Join groups of parts, closest first, if the two parts at their border have no valley."""
     flows, group = flows_between(flow.affinity, parts), np.arange(parts.max() + 1)
-    points = flow.points[:, :DIRECTIONS]
+    points = flow.landmarks.points[:, :DIRECTIONS]
     pairs = np.argwhere(np.triu(flows, 1))
     for first, second in pairs[np.argsort(-leakage(flows)[tuple(pairs.T)])]:
         ours, theirs = group == group[first], group == group[second]

@@ -1,9 +1,9 @@
-"""Stage 4: the normalised cut of Q, and each row's community."""
+"""Stage 4: the normalised cut of Q."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from fluxplex.errors import InputError
 from fluxplex.fluid.count import MAX_COMMUNITIES, count_communities
@@ -11,68 +11,61 @@ from fluxplex.fluid.flow import Flow
 from fluxplex.fluid.mixture import Mixture
 from fluxplex.fluid.partition import spectral_parts, split_to
 from fluxplex.fluid.proposals import joined_cuts, layout_cuts, merit, most_agreed
-from fluxplex.fluid.selection import Selection
+from fluxplex.fluid.settings import tuned
+from fluxplex.fluid.threads import serial_libraries
+from fluxplex.fluid.voting import weighted_knn_vote
 from fluxplex.spectral.embedding import lowest_eigenpairs
 
 
+@dataclass(frozen=True)
+class CutSettings:
+    proposals: tuple[str, ...] = tuned(("layout", "joining", "mixture"), "beside the spectral cut")
+
+
+DEFAULTS = CutSettings()
+
+
 class Cut(NamedTuple):
-    labels: np.ndarray  # (nodes,) from 0, the community with the most rows
+    """The landmarks' communities, from 0 for the one with the most rows, on nested levels."""
+
+    labels: np.ndarray  # (landmarks,) the chosen level
+    levels: np.ndarray  # (levels, landmarks) from the coarsest to the finest
+    stability: np.ndarray  # (levels,) from 0 to 1
+    support: np.ndarray  # (levels,) from 0 to 1, which the best supported level has
     eigenvalues: np.ndarray  # the lowest of the normalised fluid Laplacian
-    eigenvectors: np.ndarray  # (nodes, eigenvalues)
 
 
-def cut(
-    flow: Flow,
-    selection: Selection,
-    k: int | None,
-    seed: int,
-    layout: bool = True,
-    join: bool = True,
-    refine: bool = True,
-    agree: bool = True,
-) -> Cut:
-    """Cut into k communities, or into as many as the graph shows if k is None.
-
-    The arguments with defaults are there for the comparison's ablations.
-    """
-    check_count(k, len(flow.nodes))
+@serial_libraries()
+def cut(flow: Flow, k: int | None, seed: int, settings: CutSettings = DEFAULTS) -> Cut:
+    """Cut into k communities, or into as many as the graph shows if k is None."""
+    check_count(k, len(flow.rows))
     values, vectors = lowest_eigenpairs(flow.affinity, 2 * k + 4 if k else MAX_COMMUNITIES + 4)
-    mixture = Mixture(flow.points, flow.affinity)
-    if k is None:
-        k = count_communities(flow, vectors, mixture, seed) if selection.structured else 1
-    if k in (1, len(flow.nodes)):
-        return Cut(by_size(np.arange(len(flow.nodes)) % k, flow.votes), values, vectors)
+    points = flow.landmarks.points
+    mixture = Mixture(points, flow.affinity)
+    k = k or count_communities(flow, vectors, mixture, seed)
+    if k in (1, len(points)):
+        return single_level(np.arange(len(points)) % k, flow, values)
 
     cuts = [spectral_parts(vectors, k, seed)]
-    if layout:
+    if "layout" in settings.proposals:
         cuts += layout_cuts(flow, k, seed)
-    if join:
+    if "joining" in settings.proposals:
         cuts += joined_cuts(flow, vectors[:, : 2 * k + 4], k, seed)
-    if refine:
+    if "mixture" in settings.proposals:
         cuts += [mixture.refine(labels) for labels in cuts]
-    cuts = [split_to(flow.affinity, flow.points, labels, k) for labels in cuts]  # some fall short
+    cuts = [split_to(flow.affinity, points, labels, k) for labels in cuts]  # some fall short
     merits = np.array([merit(labels, flow.affinity, mixture) for labels in cuts])
-    best = most_agreed(cuts, merits) if agree else cuts[merits.argmax()]
-    return Cut(by_size(best, flow.votes), values, vectors)
+    return single_level(most_agreed(cuts, merits), flow, values)
 
 
-def check_count(k: int | None, n_nodes: int) -> None:
-    if k and k > n_nodes:
-        raise InputError(f"{k} communities are too many for a graph of {n_nodes} distinct rows")
+def single_level(labels: np.ndarray, flow: Flow, eigenvalues: np.ndarray) -> Cut:
+    """A cut with no other level, its communities numbered by their rows."""
+    votes = weighted_knn_vote(flow.placement, labels)
+    sizes = np.bincount(votes + 1, minlength=labels.max() + 2)[1:]
+    labels = np.argsort(np.argsort(-sizes, kind="stable"))[labels]
+    return Cut(labels, labels[None], np.ones(1), np.ones(1), eigenvalues)
 
 
-def elect(votes: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
-    """(rows,): the community with the most say in each row, or -1 if no node has any."""
-    members = sparse.csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
-    tally = votes @ members
-    winners = np.full(votes.shape[0], -1)
-    rows = np.repeat(np.arange(len(winners)), np.diff(tally.indptr))
-    order, voted = np.lexsort([-tally.data, rows]), np.diff(tally.indptr) > 0
-    winners[voted] = tally.indices[order[tally.indptr[:-1][voted]]]  # far faster than argmax
-    return winners
-
-
-def by_size(labels: np.ndarray, votes: sparse.csr_array) -> np.ndarray:
-    """Renumber the nodes' communities by their rows, the largest first."""
-    sizes = np.bincount(elect(votes, labels) + 1, minlength=labels.max() + 2)[1:]
-    return np.argsort(np.argsort(-sizes, kind="stable"))[labels]
+def check_count(k: int | None, n_landmarks: int) -> None:
+    if k and k > n_landmarks:
+        raise InputError(f"{k} communities are too many for a graph of {n_landmarks} distinct rows")

@@ -1,17 +1,14 @@
 """How strongly, and how surely, a table's columns depend on each other. NaN marks a gap."""
 
 import numpy as np
+import scipy
 from scipy import special
 
 
 def quantile_ranks(cells: np.ndarray) -> np.ndarray:
     """Each cell's place in its column, between 0 and 1; ties share their middle."""
-    ranks = np.full(cells.shape, np.nan)
-    for column, out in zip(cells.T, ranks.T, strict=True):
-        seen = ~np.isnan(column)
-        _, level, counts = np.unique(column[seen], return_inverse=True, return_counts=True)
-        out[seen] = (np.cumsum(counts) - counts / 2)[level] / seen.sum()
-    return ranks
+    ranks = scipy.stats.rankdata(cells, axis=0, nan_policy="omit")
+    return (ranks - 0.5) / np.maximum((~np.isnan(cells)).sum(axis=0), 1)
 
 
 def mutual_information(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

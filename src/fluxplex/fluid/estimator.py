@@ -11,7 +11,7 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fluxplex.fluid.methods import method_named
-from fluxplex.fluid.paper import KERNELS
+from fluxplex.fluid.paper.kernels import KERNELS
 
 _INPUT = {"dtype": [np.float64, np.float32], "ensure_all_finite": False}
 
@@ -73,12 +73,13 @@ class FluidClustering(ClusterMixin, BaseEstimator):
         seed: Any = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
-        self._fitted = fitted = method_named(self.method, self.kernel).fit(cells, k, int(seed))
+        fitted = method_named(self.method, self.kernel).fit(cells, k, int(seed))
+        self._model = fitted.model
         self.labels_ = fitted.labels
         self.n_clusters_ = fitted.n_communities
         self.feature_weights_ = fitted.feature_weights
         self.cell_trust_ = fitted.permeability.trust
-        self.node_indices_ = fitted.flow.nodes
+        self.node_indices_ = fitted.flow.rows
         self.affinity_matrix_ = fitted.flow.affinity
         self.eigenvalues_ = fitted.cut.eigenvalues
         return self
@@ -87,7 +88,7 @@ class FluidClustering(ClusterMixin, BaseEstimator):
         """The fitted community of each new row, whose cells are checked and refilled alike."""
         check_is_fitted(self)
         cells = validate_data(self, X, reset=False, **_INPUT)
-        return method_named(self.method, self.kernel).predict(cells, self._fitted)
+        return self._model.predict(cells)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,18 +1,20 @@
-"""Stage 3: the transition matrix Q, on a sparse graph whose metric is learned from itself."""
+"""Stage 3: the transition matrix Q, on a kNN graph whose metric is learned from itself."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
 
+from fluxplex.fluid.landmarks import FEW_FEATURES, choose_landmarks
 from fluxplex.fluid.neighbours import links, nearest, nearest_on_trusted
-from fluxplex.fluid.nodes import FEW_FEATURES, choose_nodes
 from fluxplex.fluid.permeability import Permeability
 from fluxplex.fluid.rows import map_rows
-from fluxplex.fluid.selection import Selection
+from fluxplex.fluid.settings import derived, tuned
+from fluxplex.fluid.threads import serial_libraries
 from fluxplex.fluid.transition import transition_probabilities
+from fluxplex.fluid.voting import Placement
 
-MAX_NODES = 6000  # a larger table is represented by a random sample of its rows
 NEIGHBOURS = 20
 GROWTH = 0.6  # beyond 1,000 nodes, neighbourhoods grow as this power of their number
 METRIC_NEIGHBOURS = 15
@@ -23,59 +25,69 @@ RIDGE = 0.35
 VOTERS = 10
 
 
+@dataclass(frozen=True)
+class FlowSettings:
+    landmarks: int = derived(6000, "the most rows that become nodes of the graph")
+    metric_rounds: int = tuned(2, "times that the metric is learned from the graph")
+    few_features: int = tuned(FEW_FEATURES, "up to which local outliers are no landmarks")
+
+
+DEFAULTS = FlowSettings()
+
+
+class Landmarks(NamedTuple):
+    """What stage 3 learns: the graph's nodes, and the metric in which rows find them."""
+
+    points: np.ndarray  # (landmarks, directions) where distance is the graph's
+    values: np.ndarray  # (landmarks, m) for rows with gaps; no columns unless features are few
+    projection: np.ndarray  # (m, directions) from values to points
+    centre: np.ndarray  # (directions,) is then subtracted
+
+
 class Flow(NamedTuple):
     """The graph, and where each row of the table lies in it."""
 
-    nodes: np.ndarray  # (nodes,) the row that each node stands for
-    affinity: sparse.csr_array  # (nodes, nodes) the symmetrised Q; dense for the paper's method
-    points: np.ndarray  # (nodes, directions) where distance is the graph's
-    projection: np.ndarray  # (m, directions) from values to points
-    centre: np.ndarray  # (directions,) is then subtracted
-    votes: sparse.csr_array  # (rows, nodes) the say of each node in each row's community
+    rows: np.ndarray  # (landmarks,) the row that each landmark stands for
+    affinity: sparse.csr_array  # (landmarks, landmarks) the symmetrised Q; dense for `paper`
+    landmarks: Landmarks
+    placement: Placement
 
 
-def flow(
-    permeability: Permeability,
-    selection: Selection,
-    seed: int,
-    rounds: int = 2,
-    max_nodes: int = MAX_NODES,
-    trim: bool = True,
-) -> Flow:
-    """Build Q, `rounds` times stretching the directions along which neighbours agree.
-
-    The arguments with defaults are there for the comparison's ablations.
-    """
-    nodes, values = choose_nodes(permeability, selection, seed, max_nodes, trim)
-    weights = selection.kept_weights
-    permeable = permeability.trusted(nodes) * np.sqrt(weights / weights.sum())
+@serial_libraries()
+def flow(permeability: Permeability, seed: int, settings: FlowSettings = DEFAULTS) -> Flow:
+    """Build Q, having stretched the directions along which neighbours agree."""
+    rows, values = choose_landmarks(permeability, seed, settings.landmarks, settings.few_features)
+    weights = permeability.weights[permeability.weights > 0].astype("f4")
+    permeable = permeability.trusted(rows) * np.sqrt(weights / weights.sum())
     values = values - (mean := values.mean(axis=0))
     axes = linalg.eigh(values.T @ values)[1][:, ::-1][:, :COMPONENTS]
     projection, components = axes, values @ axes
-    for _ in range(rounds):
+    for _ in range(settings.metric_rounds):
         affinity = _fluid_graph(values @ projection, permeable, METRIC_NEIGHBOURS)
         projection = axes @ _anisotropy(components, affinity)
     points = values @ projection
+    own = permeability.values[rows, : None if len(weights) <= FEW_FEATURES else 0]
+    landmarks = Landmarks(points, own, projection, mean @ projection)
     graph = _fluid_graph(points, permeable, NEIGHBOURS)
-    fitted = Flow(nodes, graph, points, projection, mean @ projection, graph)
-    return fitted._replace(votes=place(permeability, permeability, fitted))
+    return Flow(rows, graph, landmarks, place(permeability, landmarks))
 
 
-def place(new: Permeability, fitted: Permeability, flow: Flow) -> sparse.csr_array:
-    """(rows, nodes): the nodes near each row of `new`. A row with no trusted cell has none."""
-    points = new.values @ flow.projection - flow.centre
-    found, distances = nearest(points, flow.points, VOTERS)
-    say = 1 / (distances**2 + 1e-10)  # a row that is a node outvotes the rest
-    if new.values.shape[1] <= FEW_FEATURES:  # a refilled cell is a guess: match on the others
-        rows = np.flatnonzero(~new.trusted(slice(None)).all(axis=1))
-        values, trusted, among = new.values[rows], new.trusted(rows), fitted.values[flow.nodes]
+@serial_libraries()
+def place(permeability: Permeability, landmarks: Landmarks) -> Placement:
+    """The landmarks near each row. A row with no trusted cell gives them no weight."""
+    points = permeability.values @ landmarks.projection - landmarks.centre
+    found, distances = nearest(points, landmarks.points, VOTERS)
+    weights = 1 / (distances**2 + 1e-10)  # a row that is a landmark outvotes the rest
+    if landmarks.values.size:  # a refilled cell is a guess: match on the others
+        rows = np.flatnonzero(~permeability.trusted(slice(None)).all(axis=1))
+        values, trusted = permeability.values[rows], permeability.trusted(rows)
 
         def match(block: slice) -> tuple[np.ndarray]:
-            return (nearest_on_trusted(values[block], trusted[block], among, VOTERS),)
+            return (nearest_on_trusted(values[block], trusted[block], landmarks.values, VOTERS),)
 
         if len(rows):
-            found[rows], say[rows] = map_rows(match, len(rows), "rows with gaps")[0], 1
-    return links(found, say * new.trust.any(axis=1, keepdims=True), len(flow.nodes))
+            found[rows], weights[rows] = map_rows(match, len(rows), "rows with gaps")[0], 1
+    return Placement(found, distances, weights * permeability.trust.any(axis=1, keepdims=True))
 
 
 def _fluid_graph(points: np.ndarray, permeable: np.ndarray, count: int) -> sparse.csr_array:

@@ -1,27 +1,37 @@
-"""The two methods, each as the same four stages."""
+"""The two methods, each as the same four stages, and what they make of a table."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from fluxplex.errors import InputError
-from fluxplex.fluid import paper
-from fluxplex.fluid.cut import Cut, cut, elect
-from fluxplex.fluid.flow import Flow, flow, place
-from fluxplex.fluid.permeability import Permeability, permeate, permeate_new
-from fluxplex.fluid.selection import Selection, select
-from fluxplex.fluid.threads import serial_libraries
+from fluxplex.fluid.columns import Columns
+from fluxplex.fluid.cut import Cut, CutSettings, cut
+from fluxplex.fluid.flow import Flow, FlowSettings, flow
+from fluxplex.fluid.model import Model
+from fluxplex.fluid.paper import cut as paper_cut
+from fluxplex.fluid.paper import flow as paper_flow
+from fluxplex.fluid.paper import permeability as paper_permeability
+from fluxplex.fluid.paper import selection as paper_selection
+from fluxplex.fluid.paper.selection import FeatureGraph
+from fluxplex.fluid.permeability import (
+    Checks,
+    Permeability,
+    PermeabilitySettings,
+    fit_checks,
+    permeate,
+)
+from fluxplex.fluid.selection import Selection, SelectionSettings, select
+from fluxplex.fluid.voting import home_landmarks, weighted_knn_vote
 
-MAX_FEATURES = 5000  # several matrices are features x features
+RIVAL_SUPPORT = 0.5  # of the best level's, from which another is called nearly as good
 
 
 class Clustering(NamedTuple):
-    """The four stages' results for one table."""
+    """The model, and the stages' results for the rows that it was fitted on."""
 
-    selection: Selection | paper.FeatureGraph
+    model: Model
     permeability: Permeability
     flow: Flow
     cut: Cut
@@ -29,69 +39,120 @@ class Clustering(NamedTuple):
     @property
     def labels(self) -> np.ndarray:
         """(rows,) from 0, the largest community; -1 for a row without a usable cell."""
-        return elect(self.flow.votes, self.cut.labels)
+        return weighted_knn_vote(self.flow.placement, self.cut.labels)
 
     @property
     def n_communities(self) -> int:
         return int(self.cut.labels.max()) + 1
 
     @property
+    def levels(self) -> dict[int, np.ndarray]:
+        """The (rows,) labels for each number of communities. Each level splits the one before."""
+        homes = home_landmarks(self.flow.placement, self.cut.labels)
+        nested = np.pad(self.cut.levels.astype(np.int32), [(0, 0), (0, 1)], constant_values=-1)
+        return {int(level.max()) + 1: level[homes] for level in nested}
+
+    @property
+    def stability(self) -> dict[int, float]:
+        """From 0 to 1 for each level: how far other ways to cut the graph give the same."""
+        return dict(zip(self._counts, self.cut.stability.tolist(), strict=True))
+
+    @property
+    def rivals(self) -> list[int]:
+        """The other levels that are nearly as well supported as the best, the better first."""
+        ranked = sorted(zip(-self.cut.support, self._counts, strict=True))
+        return [k for less, k in ranked if -less >= RIVAL_SUPPORT and k != self.n_communities]
+
+    @property
     def feature_weights(self) -> np.ndarray:
         """(n,) the w_l of K; for the paper's binary K, the share of rows that select each."""
-        if isinstance(self.selection, Selection):
-            return self.selection.weights
+        if isinstance(self.model.selection, Selection):
+            return self.model.selection.weights
         return self.permeability.trust.mean(axis=0, dtype=float)
 
-
-class Method(NamedTuple):
-    """The stages in their order, and the two steps that take new rows to the fitted graph."""
-
-    select: Callable[[np.ndarray, int], Any]
-    permeate: Callable[[np.ndarray, Any, int], Permeability]
-    flow: Callable[[Permeability, Any, int], Flow]
-    cut: Callable[[Flow, Any, int | None, int], Cut]
-    permeate_new: Callable[[np.ndarray, Any, Permeability], Permeability]
-    place: Callable[[Permeability, Permeability, Flow], sparse.csr_array]
-
-    def fit(self, cells: np.ndarray, k: int | None, seed: int) -> Clustering:
-        check_size(cells.shape, k)
-        selection = self.select(cells, seed)
-        permeability = self.permeate(cells, selection, seed)
-        graph = self.flow(permeability, selection, seed)
-        return Clustering(selection, permeability, graph, self.cut(graph, selection, k, seed))
-
-    def changing(self, **steps: Callable) -> "Method":
-        return _repeatable(*self._replace(**steps))
-
-    def predict(self, cells: np.ndarray, fitted: Clustering) -> np.ndarray:
-        new = self.permeate_new(cells, fitted.selection, fitted.permeability)
-        return elect(self.place(new, fitted.permeability, fitted.flow), fitted.cut.labels)
+    @property
+    def _counts(self) -> list[int]:
+        return (self.cut.levels.max(axis=1) + 1).tolist()
 
 
-def _repeatable(*steps: Any) -> Method:
-    """A method whose results do not depend on the number of threads."""
-    return Method(*(serial_libraries()(step) for step in steps))
+@dataclass(frozen=True)
+class Robust:
+    """The default method, with the settings of each stage."""
+
+    selection: SelectionSettings = field(default_factory=SelectionSettings)
+    permeability: PermeabilitySettings = field(default_factory=PermeabilitySettings)
+    flow: FlowSettings = field(default_factory=FlowSettings)
+    cut: CutSettings = field(default_factory=CutSettings)
+
+    def fit(
+        self, cells: np.ndarray, k: int | None, seed: int, columns: Columns | None = None
+    ) -> Clustering:
+        """Cluster (rows, n) cells into k communities, or as many as they show if k is None."""
+        _check_rows(len(cells), k)
+        columns = columns or Columns.plain(cells.shape[1])
+        selection = select(cells, columns, seed, self.selection)
+        checks = fit_checks(cells, selection, seed, self.permeability)
+        permeability = permeate(cells, selection, checks, columns.ordered)
+        graph = flow(permeability, seed, self.flow)
+        return self.finish(selection, checks, permeability, graph, k, seed)
+
+    def finish(
+        self,
+        selection: Selection,
+        checks: Checks,
+        permeability: Permeability,
+        graph: Flow,
+        k: int | None,
+        seed: int,
+    ) -> Clustering:
+        """The last stage, on the results of the first three."""
+        parts = cut(graph, k or (None if selection.structured else 1), seed, self.cut)
+        model = Model(selection, checks, graph.landmarks, parts.labels, parts.levels)
+        return Clustering(model, permeability, graph, parts)
 
 
-ROBUST = _repeatable(select, permeate, flow, cut, permeate_new, place)
+@dataclass(frozen=True)
+class Paper:
+    """The method as it was published. It treats all columns alike, and rows in any order."""
+
+    kernel: str = "gaussian"
+    landmarks: int = paper_flow.LANDMARKS
+
+    def fit(
+        self, cells: np.ndarray, k: int | None, seed: int, columns: Columns | None = None
+    ) -> Clustering:
+        _check_rows(len(cells), k)
+        selection = paper_selection.select(cells, seed, self.kernel)
+        permeability = paper_permeability.permeate(cells, selection)
+        graph = paper_flow.flow(permeability, seed, self.landmarks)
+        return self.finish(selection, None, permeability, graph, k, seed)
+
+    def finish(
+        self,
+        selection: FeatureGraph,
+        checks: None,
+        permeability: Permeability,
+        graph: Flow,
+        k: int | None,
+        seed: int,
+    ) -> Clustering:
+        parts = paper_cut.cut(graph, k, seed)
+        model = Model(selection, checks, graph.landmarks, parts.labels, parts.levels)
+        return Clustering(model, permeability, graph, parts)
+
+
+Method = Robust | Paper
+ROBUST = Robust()
 
 
 def method_named(name: str, kernel: str = "gaussian") -> Method:
     if name == "paper":
-        own = partial(paper.select, kernel=kernel)
-        return _repeatable(
-            own, paper.permeate, paper.flow, paper.cut, paper.permeate_new, paper.place
-        )
+        return Paper(kernel)
     if kernel != "gaussian":
         raise InputError(f"the {kernel} kernel belongs to the paper's method, not to {name}")
     return ROBUST
 
 
-def check_size(shape: tuple[int, ...], k: int | None = None) -> None:
-    rows, features = shape
-    if rows < 2:
-        raise InputError("1 sample is too few to cluster")
-    if features > MAX_FEATURES:
-        raise InputError(f"{features:,} features are more than the limit of {MAX_FEATURES:,}")
-    if k and k > rows:
+def _check_rows(rows: int, k: int | None) -> None:
+    if k and k > rows > 1:
         raise InputError(f"{k} communities were asked for, but there are only {rows} rows")

@@ -5,6 +5,7 @@ differ from those rows. Its trust s is the probability that it is a reading and 
 round of checking learns from the table as the round before repaired it.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,9 @@ from scipy import sparse
 from fluxplex.fluid.neighbours import links, nearest_on_trusted
 from fluxplex.fluid.rows import map_rows, readings, sample_rows
 from fluxplex.fluid.selection import EXTREME, Selection, standardise, tails
+from fluxplex.fluid.settings import derived, tuned
+from fluxplex.fluid.threads import serial_libraries
 
-REFERENCE_ROWS = 1500
-ROUNDS = 3
 NEIGHBOURS = 40
 RIDGE = 0.02
 SOLVER_STEPS = 8
@@ -32,63 +33,92 @@ class Check(NamedTuple):
     fault_density: np.ndarray  # (m,) the odds of a fault, spread over the column's range
 
 
+@dataclass(frozen=True)
+class PermeabilitySettings:
+    reference_rows: int = derived(1500, "rows that cells are checked against")
+    rounds: int = tuned(3, "of checking; each learns from the table as the last repaired it")
+    fault_prior: float = derived(1, "multiplies the estimated odds of a fault; 0 trusts all")
+
+
+DEFAULTS = PermeabilitySettings()
+
+
+class Checks(NamedTuple):
+    """What stage 2 learns."""
+
+    rounds: list[Check]
+    units: np.ndarray  # (m,) multiplies standardised cells into `values`
+
+
 class Permeability(NamedTuple):
-    """K's factors, the cells that they apply to, and what it takes to treat new rows alike."""
+    """K's factors for some rows, and the cells that they apply to."""
 
     values: np.ndarray  # (rows, m) the kept features, scaled and complete
     trust: np.ndarray  # (rows, n) s_il, from 0 to 1; 0 for a missing cell
     weights: np.ndarray  # (n,) w_l
-    checks: list[Check]
-    units: np.ndarray  # (m,) multiplies standardised cells into `values`
+    step: np.ndarray  # (m,) between the levels of a discrete feature, in `values`; else 0
 
     def trusted(self, rows: np.ndarray | slice) -> np.ndarray:
         """(rows, m) float32: 1 where `values` holds the reading itself, 0 where it is refilled."""
         return (self.trust[rows][:, self.weights > 0] > 0.5).astype("f4")
 
 
-def permeate(
-    cells: np.ndarray, selection: Selection, seed: int, doubt: bool = True
-) -> Permeability:
-    """Learn the checks on a sample, and put all rows through them. `doubt=False` finds no fault."""
-    z = _standardised(cells[sample_rows(len(cells), REFERENCE_ROWS, seed)], selection)
-    trusted, pinned = _first_impression(z, selection, doubt)
+@serial_libraries()
+def fit_checks(
+    cells: np.ndarray, selection: Selection, seed: int, settings: PermeabilitySettings = DEFAULTS
+) -> Checks:
+    """Learn what to expect of a cell, from a sample of the (rows, n) cells."""
+    z = _standardised(cells[sample_rows(len(cells), settings.reference_rows, seed)], selection)
+    trusted, pinned = _initial_inlier_mask(z, selection, settings.fault_prior > 0)
     filled = _first_guess(z, trusted, selection)
     checks: list[Check] = []
-    for _ in range(ROUNDS):
+    for _ in range(settings.rounds):
         check = _learn_check(z, trusted, filled, selection, first=not checks)
-        checks.append(check if doubt else check._replace(fault_density=0 * check.fault_density))
+        checks.append(check._replace(fault_density=settings.fault_prior * check.fault_density))
         filled, trust = _apply(checks[-1], z, trusted, pinned, selection)
         trusted = trust > 0.5
     low, high = np.quantile(filled, [0.001, 0.999], axis=0)
     spread = np.maximum(filled.std(axis=0), (high - low) / 6)  # a rare value must not dominate
     spread = np.maximum(spread, 0.2 * np.nan_to_num(z).std(axis=0) + 1e-6)
-    units = (np.sqrt(selection.kept_weights) / spread).astype("f4")
-    return permeate_new(cells, selection, Permeability(z, z, selection.weights, checks, units))
+    return Checks(checks, (np.sqrt(selection.kept_weights) / spread).astype("f4"))
 
 
-def permeate_new(cells: np.ndarray, selection: Selection, fitted: Permeability) -> Permeability:
-    """Trust and refill any rows as `fitted`'s own were."""
-    doubt = bool(fitted.checks[0].fault_density.any())
+@serial_libraries()
+def permeate(
+    cells: np.ndarray, selection: Selection, checks: Checks, ordered: bool = False
+) -> Permeability:
+    """Trust and refill any (rows, n) cells."""
+    doubt = bool(checks.rounds[0].fault_density.any())
 
     def treat(rows: slice) -> tuple[np.ndarray, np.ndarray]:
         z = _standardised(cells[rows], selection)
-        trusted, pinned = _first_impression(z, selection, doubt)
-        for check in fitted.checks:
+        trusted, pinned = _initial_inlier_mask(z, selection, doubt)
+        for check in checks.rounds:
             filled, trust = _apply(check, z, trusted, pinned, selection)
             trusted = trust > 0.5
         all_trust = np.isfinite(cells[rows]).astype("f4")
         all_trust[:, selection.weights > 0] = trust
-        return filled * fitted.units, all_trust
+        return filled * checks.units, all_trust
 
     values, trust = map_rows(treat, len(cells), "checking cells")
-    return fitted._replace(values=values, trust=trust)
+    return Permeability(values, trust, selection.weights, selection.step * checks.units)
+
+
+def repair(
+    cells: np.ndarray, permeability: Permeability, selection: Selection, checks: Checks
+) -> np.ndarray:
+    """(rows, n): the cells in their own units, the missing and distrusted ones refilled."""
+    expected = np.full(cells.shape, np.nan)
+    z = permeability.values / checks.units
+    expected[:, selection.weights > 0] = selection.centre + 30 * selection.scale * np.sinh(z / 30)
+    return np.where(permeability.trust > 0.5, cells, expected)
 
 
 def _standardised(cells: np.ndarray, selection: Selection) -> np.ndarray:
     return standardise(readings(cells[:, selection.weights > 0]), selection.centre, selection.scale)
 
 
-def _first_impression(
+def _initial_inlier_mask(
     z: np.ndarray, selection: Selection, doubt: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The cells that are trusted at first, and those that stay so whatever the checks say.

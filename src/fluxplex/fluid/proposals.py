@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse, special
 
 from fluxplex.fluid.flow import Flow
-from fluxplex.fluid.layout import lay_out
+from fluxplex.fluid.layout import graph_layout
 from fluxplex.fluid.mixture import Mixture
 from fluxplex.fluid.partition import (
     flows_between,
@@ -33,7 +33,7 @@ def layout_cuts(flow: Flow, k: int, seed: int) -> Iterator[np.ndarray]:
     """Cuts into parts of like size."""
     rng = np.random.default_rng(seed)
     for _ in range(LAYOUTS):
-        yield k_means(lay_out(flow.affinity, flow.points, rng), k, seed)
+        yield k_means(graph_layout(flow.affinity, flow.landmarks.points, 4, rng), k, seed)
 
 
 def joined_cuts(flow: Flow, eigenvectors: np.ndarray, k: int, seed: int) -> Iterator[np.ndarray]:
@@ -41,7 +41,7 @@ def joined_cuts(flow: Flow, eigenvectors: np.ndarray, k: int, seed: int) -> Iter
     parts = spectral_parts(eigenvectors, eigenvectors.shape[1], seed)
     yield join_by_flow(flow.affinity, parts, k, leakage)
     yield join_by_flow(flow.affinity, parts, k, modularity_gain)
-    yield join_by_distance(flow.points, parts, k)
+    yield join_by_distance(flow.landmarks.points, parts, k)
 
 
 def merit(labels: np.ndarray, affinity: sparse.csr_array, mixture: Mixture) -> float:

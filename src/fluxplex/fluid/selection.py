@@ -1,17 +1,30 @@
 """Stage 1: which features carry structure, and how much."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from fluxplex.errors import InputError
+from fluxplex.fluid.columns import Columns
 from fluxplex.fluid.dependence import correlation_p_values, mutual_information, quantile_ranks
 from fluxplex.fluid.rows import readings, sample_rows
+from fluxplex.fluid.settings import derived, tuned
 from fluxplex.fluid.structure import has_faint_classes, has_valley, hides_two_classes, is_gaussian
+from fluxplex.fluid.threads import serial_libraries
 
-SAMPLE_CELLS = 2_000_000
+MAX_FEATURES = 5000  # several matrices are features x features
 EXTREME = 3.5  # in units of a column's scale
+
+
+@dataclass(frozen=True)
+class SelectionSettings:
+    sample_cells: int = derived(2_000_000, "cells that the tests of a large table look at")
+    weight_power: float = tuned(1, "the power of a feature's strength; 0 weighs all alike")
+
+
+DEFAULTS = SelectionSettings()
 
 
 class Selection(NamedTuple):
@@ -29,9 +42,13 @@ class Selection(NamedTuple):
         return self.weights[self.weights > 0].astype("f4")
 
 
-def select(cells: np.ndarray, seed: int, weigh: bool = True) -> Selection:
+@serial_libraries()
+def select(
+    cells: np.ndarray, columns: Columns, seed: int, settings: SelectionSettings = DEFAULTS
+) -> Selection:
     """Weigh each feature by its dependence on others; one that has two modes needs no other."""
-    limit = max(2000, SAMPLE_CELLS // cells.shape[1])
+    check_size(cells.shape)
+    limit = max(2000, settings.sample_cells // cells.shape[1])
     sample = readings(cells[sample_rows(len(cells), limit, seed)])
     varying = varying_columns(sample)
     sample = sample[:, varying]
@@ -39,12 +56,21 @@ def select(cells: np.ndarray, seed: int, weigh: bool = True) -> Selection:
     z = standardise(sample, centre, scale)
     step = np.array([_step(column) for column in sample.T]) / scale
     partners = _shared_tails(z)
-    found, structured = _weigh(z, step, partners, seed) if weigh else (np.ones(len(step)), True)
+    found, structured = _weigh(z, step, partners, seed)
+    found = found**settings.weight_power
     weights = np.zeros(cells.shape[1])
     weights[varying] = found / found.max()
     kept = found > 0
     partners = partners[np.ix_(np.tile(kept, 2), np.tile(kept, 2))]
     return Selection(weights, centre[kept], scale[kept], step[kept], partners, structured)
+
+
+def check_size(shape: tuple[int, ...]) -> None:
+    rows, features = shape
+    if rows < 2:
+        raise InputError("1 sample is too few to cluster")
+    if features > MAX_FEATURES:
+        raise InputError(f"{features:,} features are more than the limit of {MAX_FEATURES:,}")
 
 
 def varying_columns(cells: np.ndarray) -> np.ndarray:

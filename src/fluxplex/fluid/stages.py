@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
-from scipy import sparse
 
-from fluxplex.fluid.flow import Flow
+from fluxplex.errors import InputError
 from fluxplex.fluid.inputs.features import Features
-from fluxplex.fluid.paper import FeatureGraph
-from fluxplex.fluid.permeability import Check, Permeability
-from fluxplex.fluid.selection import Selection
+from fluxplex.fluid.records import flatten, rebuild
 from fluxplex.store.formats import Format, read_json, reading, write_json
 
+STAGE = Format("clustering stage", 2)
+
+
 FEATURES = Format("features", 1)
-STAGE = Format("clustering stage", 1)
-_RECORDS = {kind.__name__: kind for kind in (Selection, FeatureGraph, Permeability, Check, Flow)}
 _DESCRIPTION = ("source", "names", "label", "notes", "image_shape")
 
 
@@ -36,54 +34,31 @@ def open_features(folder: str | Path) -> Features:
     with reading(folder):
         carried = parquet.read_table(Path(folder, "carried.parquet"))
         return Features(
-            cells=_mapped(Path(folder, "cells.npy")),
+            cells=np.asarray(np.load(Path(folder, "cells.npy"), mmap_mode="r")),
             carried=dict(zip(carried.column_names, carried.columns, strict=True)),
             **{name: index[name] for name in _DESCRIPTION},
         )
 
 
-def write_stage(folder: Path, record: tuple, settings: Mapping[str, Any]) -> None:
-    """A folder with a .npy or .npz file for each array in the record, and an index of them."""
-
-    def stored(value: Any, name: str) -> Any:
-        if isinstance(value, np.ndarray):
-            np.save(folder / f"{name}.npy", value)
-            return {"array": f"{name}.npy"}
-        if sparse.issparse(value):
-            sparse.save_npz(folder / f"{name}.npz", value, compressed=False)
-            return {"sparse": f"{name}.npz"}
-        if isinstance(value, list):
-            return [stored(item, f"{name}{place}") for place, item in enumerate(value)]
-        if isinstance(value, tuple):
-            fields = {key: stored(getattr(value, key), f"{name}.{key}") for key in value._fields}  # type: ignore[attr-defined]
-            return {"record": type(value).__name__, "fields": fields}
-        return value
-
+def write_stage(folder: Path, settings: Mapping[str, Any], *records: tuple | None) -> None:
+    """A folder with a .npy file for each array in the records, and an index of them."""
     folder.mkdir()
-    content = stored(record, type(record).__name__.lower())
-    write_json(folder / "index.json", STAGE.stamp(settings) | {"content": content})
+    trees = []
+    for record in records:
+        tree, arrays = flatten(record) if record else (None, {})
+        trees.append(tree)
+        for name, array in arrays.items():
+            np.save(folder / f"{name}.npy", array)
+    write_json(folder / "index.json", STAGE.stamp(settings) | {"content": trees})
 
 
-def open_stage(folder: str | Path) -> Any:
-    """The record that `write_stage` stored. Its arrays are read only as they are used."""
-
-    def loaded(entry: Any) -> Any:
-        match entry:
-            case {"array": name}:
-                return _mapped(Path(folder, name))
-            case {"sparse": name}:
-                return sparse.load_npz(Path(folder, name))
-            case {"record": kind, "fields": fields}:
-                return _RECORDS[kind](**{key: loaded(value) for key, value in fields.items()})
-            case list():
-                return [loaded(item) for item in entry]
-        return entry
-
+def open_stage(folder: str | Path, *kinds: Any) -> list[Any]:
+    """The records that `write_stage` stored, one of each kind. Arrays are read as they are used."""
     index = read_json(Path(folder, "index.json"))
     STAGE.check(index, folder)
+    if index["format_version"] < STAGE.version:  # the workflow has rebuilt it by now
+        raise InputError(f"{folder}: a stage of an earlier release; delete it and run again")
     with reading(folder):
-        return loaded(index["content"])
-
-
-def _mapped(path: Path) -> np.ndarray:
-    return np.asarray(np.load(path, mmap_mode="r"))
+        files = Path(folder).glob("*.npy")
+        arrays = {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in files}
+        return [rebuild(*pair, arrays) for pair in zip(kinds, index["content"], strict=True)]

@@ -53,7 +53,7 @@ def write_communities(folder: Path, features: Features, clustering: Clustering) 
 
 def _graph(clustering: Clustering, labels: np.ndarray) -> igraph.Graph:
     edges = sparse.triu(strongest_links(clustering.flow.affinity), 1)
-    rows = clustering.flow.nodes
+    rows = clustering.flow.rows
     return igraph.Graph(
         len(rows),
         np.column_stack(edges.coords).tolist(),

@@ -1,10 +1,8 @@
 """The picture of a clustering, and the community map of an image."""
 
-import random
 from collections.abc import Sequence
 from pathlib import Path
 
-import igraph
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, PowerNorm, to_rgb
@@ -13,8 +11,9 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 from scipy import sparse
 
+from fluxplex.fluid.layout import graph_layout
 from fluxplex.fluid.methods import Clustering
-from fluxplex.fluid.neighbours import nearest
+from fluxplex.fluid.neighbours import strongest_links
 from fluxplex.fluid.rows import sample_rows
 from fluxplex.fluid.selection import Selection
 from fluxplex.report.style import COLOURS, figure
@@ -61,23 +60,16 @@ def _colours(count: int) -> np.ndarray:
 
 
 def _layout(clustering: Clustering, nodes: np.ndarray) -> tuple[np.ndarray, str]:
-    points = clustering.flow.points[nodes].astype("f4")
+    points = clustering.flow.landmarks.points
     if points.shape[1] == 2:
-        return points, "direction"
-    found = nearest(points, points, 6)[0]
-    edges = np.column_stack([np.repeat(found[:, 0], found.shape[1] - 1), found[:, 1:].ravel()])
-    random.seed(0)  # igraph draws from Python's generator
-    start = np.pad(points, [(0, 0), (0, 1)])[:, :2]
-    start = (start - start.mean(axis=0)) / (start.std(axis=0) + 1e-9) * len(nodes) ** 0.5 / 3
-    graph = igraph.Graph(len(nodes), edges.tolist())
-    layout = graph.layout_fruchterman_reingold(niter=120, seed=start.tolist(), grid=False)
-    return np.array(layout.coords), "force layout"
+        return points[nodes], "direction"
+    return graph_layout(strongest_links(clustering.flow.affinity), points, 2, 0)[nodes], "layout"
 
 
 def _view(axes: Axes, clustering: Clustering, labels: np.ndarray) -> None:
-    nodes = sample_rows(len(clustering.flow.nodes), SHOWN_ROWS, 0)
+    nodes = sample_rows(len(clustering.flow.rows), SHOWN_ROWS, 0)
     places, kind = _layout(clustering, nodes)
-    shown = labels[clustering.flow.nodes[nodes]]
+    shown = labels[clustering.flow.rows[nodes]]
     colours = _colours(clustering.n_communities)
     halo = [withStroke(linewidth=3, foreground="white")]
     for n in np.unique(shown[shown >= 0]):
@@ -99,7 +91,7 @@ def _spectrum(axes: Axes, clustering: Clustering) -> None:
 
 def _ordered_q(axes: Axes, clustering: Clustering) -> None:
     """Q averaged over blocks of nodes, since it has more of them than the panel has pixels."""
-    n = len(clustering.flow.nodes)
+    n = len(clustering.flow.rows)
     blocks = np.argsort(np.argsort(clustering.cut.labels, kind="stable")) * min(n, 120) // n
     mean = sparse.csr_array((1 / np.bincount(blocks)[blocks], (blocks, np.arange(n))))
     pooled = sparse.csr_array(mean @ clustering.flow.affinity @ mean.T).toarray()
@@ -118,7 +110,7 @@ def _trust(
     colours = ["white", "#BBBBBB", COLOURS[1]]
     shades = ListedColormap(colours)
     axes.imshow(state, cmap=shades, vmin=0, vmax=2, aspect="auto", interpolation="nearest")
-    doubted = "distrusted" if isinstance(clustering.selection, Selection) else "not selected"
+    doubted = "distrusted" if isinstance(clustering.model.selection, Selection) else "not selected"
     keys = [Patch(color=colours[1], label="missing"), Patch(color=colours[2], label=doubted)]
     axes.legend(handles=keys, loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2)
     communities, starts, sizes = np.unique(labels[rows], return_index=True, return_counts=True)

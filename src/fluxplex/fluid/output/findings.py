@@ -50,7 +50,7 @@ def measure(
         "n_features_used": sum(not feature.dropped for feature in features),
         "missing_share": sum(feature.missing_cells for feature in features) / cells.size,
         "distrusted_share": sum(feature.distrusted_cells for feature in features) / cells.size,
-        "n_nodes": len(clustering.flow.nodes),
+        "n_nodes": len(clustering.flow.rows),
         "n_communities": k,
         "community_sizes": np.bincount(labels[labels >= 0], minlength=k).tolist(),
         "n_unassigned": int((labels < 0).sum()),
@@ -72,7 +72,7 @@ def describe(
         if names := [feature.feature for feature in features if feature.dropped == why]:
             more = f" and {len(names) - 8} more" * (len(names) > 8)
             lines.append(f"Dropped as {why}: {', '.join(names[:8])}{more}")
-    robust = isinstance(clustering.selection, Selection)
+    robust = isinstance(clustering.model.selection, Selection)
     lines.append(
         f"Cells: {metrics['missing_share']:.1%} missing, {metrics['distrusted_share']:.1%} "
         + ("distrusted and refilled" if robust else "not selected")
@@ -80,7 +80,10 @@ def describe(
     *larger, smallest = (str(size) for size in metrics["community_sizes"])
     k, sizes = metrics["n_communities"], f"{', '.join(larger)} and " * bool(larger) + smallest
     lines.append(f"Found {k} {'community' if k == 1 else 'communities'}, of {sizes} rows")
-    if isinstance(clustering.selection, Selection) and not clustering.selection.structured:
+    if (
+        isinstance(clustering.model.selection, Selection)
+        and not clustering.model.selection.structured
+    ):
         lines.append("The features pass for noise: none has two modes, and no relation is telling")
     if metrics["n_unassigned"]:
         lines.append(
