@@ -125,7 +125,7 @@ def test_every_kind_of_layer_gives_the_same_multiplex():
     named = igraph.Graph.TupleList([("2", "1", 5), ("1", "0", 2)], weights=True)
     arcs = nx.MultiDiGraph([(2, 1, {"weight": 5}), (0, 1, {"weight": 2}), (1, 0), (0, 0)])
     kinds = [matrix, matrix.tolist(), sparse.coo_matrix(matrix), np.triu(matrix), named, arcs]
-    multiplex = Multiplex.from_layers(kinds)
+    multiplex = Multiplex.from_layers(kinds, directed=False)
     for layer in multiplex.layers.values():
         np.testing.assert_array_equal(layer.toarray(), matrix)
     assert "self-loops dropped: 1" in multiplex.notes

@@ -19,9 +19,12 @@ _DENSE_SIZE = 200  # up to here LAPACK finds the vector, and the solver only che
 
 
 def components(adjacency: sparse.csr_array) -> NDArray[np.int32]:
-    """Each node's connected component, numbered from 0."""
-    # The same as weak components, the matrix being symmetric, and it saves a transpose.
+    """Each node's connected component, numbered from 0; along arcs, its strongly connected one."""
     return connected_components(adjacency, connection="strong")[1]
+
+
+def is_symmetric(adjacency: sparse.csr_array) -> bool:
+    return (adjacency != adjacency.T).nnz == 0
 
 
 def mean_layer(layers: Layers) -> sparse.csr_array:
