@@ -4,7 +4,7 @@
 targets: [results/fcnn_l2_n20, results/network_example, results/fluid_digits]
 
 mlflow:
-  tracking_uri: sqlite:///mlflow.db  # or a server, as http://HOST:PORT
+  # tracking_uri: http://HOST:PORT  # by default MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db
   experiment: fluxplex
 
 # ---- Super-diffusion in random multiplexes: results/{model}_n{N}, results/phase_n{N}

@@ -1,17 +1,21 @@
 # What all rules share: the checked config, the machine's limits and the folder's lock.
 
-import os
 import re
-
-import psutil
+import sqlite3
+from contextlib import suppress
 
 from fluxplex.errors import InputError
 from fluxplex.garbage import collect_seldom, exit_quickly
+from fluxplex.workflow.captions import caption
 from fluxplex.workflow.fingerprint import code_digest, content_digest
+from fluxplex.workflow.machine import fit_to_machine, uses_gpu
+from fluxplex.workflow.outputs import guard_outputs, mark_stale
 from fluxplex.workflow.ownership import claim_folder
 from fluxplex.ensembles.plan import check_room
-from fluxplex.workflow.settings import check_config
+from fluxplex.workflow.settings import check_config, public_copy
 from fluxplex.workflow.targets import explain_targets, unclaimed
+from fluxplex.workflow.tracking.address import adopt_address, own_database, tracking_uri
+from fluxplex.workflow.tracking.relocation import relocate
 
 
 def code(script, *more_files):
@@ -57,7 +61,11 @@ def one_of(names):
 def figures(folder, category, subcategory):
     """A result folder as an output, with its pictures gathered by `snakemake --report`."""
     return report(
-        directory(folder), patterns=["{figure}.png"], category=category, subcategory=subcategory
+        directory(folder),
+        patterns=["{figure}.png"],
+        caption="caption.rst",
+        category=category,
+        subcategory=subcategory,
     )
 
 
@@ -79,12 +87,17 @@ exit_quickly()
 with refusing():
     check_config(config, sorted(ROOT.glob("rules/*.schema.yaml")))
 
-# Asking for more cores than there are would make every job many times slower.
-if workflow.is_main_process and not workflow.resource_settings.nodes:
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workflow.register_resource("_cores", min(workflow.resource_settings.cores or 1, cpus))
-    if "mem_mb" not in workflow.global_resources:
-        workflow.register_resource("mem_mb", psutil.virtual_memory().total // 10**6)
+adopt_address(config["mlflow"])
+fit_to_machine(workflow)
+guard_outputs(workflow, made_here)
+
+if workflow.is_main_process:
+    workflow.configfiles = [public_copy(file) for file in workflow.configfiles]
+    with suppress(sqlite3.Error, OSError):  # a job that cannot use the store says so
+        relocate(own_database(tracking_uri()))
+
+
+report: "description.rst"
 
 
 onstart:
@@ -92,3 +105,4 @@ onstart:
         sampling = [job for job in workflow.dag.needrun_jobs() if job.name == "sample"]
         check_room(map(shard_growth, sampling))
         claim_folder()
+    mark_stale(file for job in workflow.dag.needrun_jobs() for file in job.output)

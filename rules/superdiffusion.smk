@@ -8,7 +8,8 @@ from fluxplex.workflow.architectures import check_model, check_sizes
 
 DATA = rf"n[1-9]\d*(?:_l[1-9]\d*)?(?:_(?:{one_of(config['ensembles'])}))?"
 FOLDS = config["training"]["folds"]
-TORCH_ENV = f"../envs/learning{'-gpu' * (config['training']['accelerator'] == 'gpu')}.yaml"
+ON_GPU = uses_gpu(workflow, config["training"]["accelerator"], "train")
+TORCH_ENV = f"../envs/learning{'-gpu' * ON_GPU}.yaml"
 
 with refusing():
     for name, recipe in config["models"].items():

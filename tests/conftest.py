@@ -12,6 +12,7 @@ from hypothesis import settings
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 
+os.environ.pop("MLFLOW_TRACKING_URI", None)  # no test logs to a developer's own server
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -29,12 +30,13 @@ class Study:
 
     def __init__(self, folder, root=ROOT):
         self.folder, self.root = folder, root
+        self.cores = ["--cores", "2"]
         self.config = json.loads(json.dumps(TINY))
         self.env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 
     def start(self, *arguments, **options):
         (self.folder / "config.yaml").write_text(json.dumps(self.config))
-        command = [BIN / "snakemake", "-s", self.root / "Snakefile", "--cores", "2", *arguments]
+        command = [BIN / "snakemake", "-s", self.root / "Snakefile", *self.cores, *arguments]
         return subprocess.Popen(
             command,
             cwd=self.folder,
@@ -67,6 +69,21 @@ class Study:
 
         client = MlflowClient(uri or f"sqlite:///{self.folder}/mlflow.db")
         return client.search_runs([client.get_experiment_by_name("fluxplex").experiment_id])
+
+
+@pytest.fixture(autouse=True)
+def own_environment():
+    """The CLI, called in this process, hands MLflow its settings through the environment."""
+    before = dict(os.environ)
+    yield
+    os.environ.clear()
+    os.environ.update(before)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"study", "make_study"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture

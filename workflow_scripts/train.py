@@ -7,8 +7,7 @@ from pathlib import Path
 from fluxplex.ensembles.dataset import open_samples, read_labels
 from fluxplex.learn.training import train
 from fluxplex.workflow.fingerprint import digest
-from fluxplex.workflow.job import job
-from fluxplex.workflow.tracking import Tracker
+from fluxplex.workflow.job import job, live
 
 if __name__ == "__main__":  # DDP's processes import this file too
     with job(snakemake) as folder:
@@ -22,9 +21,7 @@ if __name__ == "__main__":  # DDP's processes import this file too
         key = digest(settings, snakemake.params.code, checksum)
         work = Path("checkpoints", f"{folder.name}-{key}")
 
-        tracker = None if settings["fold"] else Tracker(**config["mlflow"])
-        with tracker.live(folder.name, settings) if tracker else nullcontext():
+        with nullcontext() if settings["fold"] else live(snakemake, settings) as report:
             hardware = config["training"]["accelerator"], config["training"]["devices"]
-            report = tracker and tracker.report
             train(samples, settings, work, *hardware, report=report, checksum=checksum)
         shutil.copytree(work, folder, ignore=shutil.ignore_patterns(".*"))

@@ -30,7 +30,8 @@ def requirements(lines):
 
 def declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    return requirements(project["dependencies"] + project["optional-dependencies"]["umap"])
+    extras = project["optional-dependencies"]
+    return requirements(project["dependencies"] + extras["umap"] + extras["peers"])
 
 
 def scripts(env):
@@ -45,10 +46,11 @@ def modules(files):
     while pending:
         file = pending.pop()
         names = set(imports(file))
-        if file.name == "job.py":  # only `result` needs MLflow
-            names -= {"fluxplex.workflow.tracking"}
-        if "fluxplex.workflow.job.result" in names:
-            names |= {"fluxplex.workflow.tracking"}
+        tracker = "fluxplex.workflow.tracking.tracker.Tracker"
+        if file.name == "job.py":  # only `result` and `live` need MLflow
+            names -= {tracker}
+        if names & {"fluxplex.workflow.job.result", "fluxplex.workflow.job.live"}:
+            names |= {tracker}
         for name in names:
             if not name.startswith("fluxplex."):
                 found.add(name.split(".")[0])

@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from fluxplex.workflow.tracking import ENVIRONMENT
+from fluxplex.workflow.tracking.address import ENVIRONMENT
 
 SERVER = "http://127.0.0.1:5000"
 CONFIGURATION = """
@@ -77,6 +77,7 @@ def cluster(tmp_path_factory):
 @pytest.mark.slurm
 def test_both_branches_run_under_the_slurm_profile(cluster, study):
     study.config |= {"mlflow": {"tracking_uri": SERVER}, "shard_mb": 1}
+    study.cores = []
     results = ["cnn_n12", "fluid_digits", "network_example"]
     study.run(
         *(f"results/{name}" for name in results),
@@ -91,4 +92,6 @@ def test_both_branches_run_under_the_slurm_profile(cluster, study):
     jobs = shell("squeue --states all --noheader --format '%T %k %b'").splitlines()
     assert len(jobs) > 10 and all(job.startswith("COMPLETED") for job in jobs)
     described = shell("scontrol show job --oneliner").splitlines()
-    assert any("rule_train" in job and "gres:gpu" in job for job in described)
+    assert any(
+        "rule_train" in job and "gres:gpu" in job and "CPUs/Task=4" in job for job in described
+    )

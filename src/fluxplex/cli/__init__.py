@@ -10,6 +10,7 @@ from importlib import import_module
 
 from fluxplex.errors import InputError
 from fluxplex.garbage import collect_seldom, exit_quickly
+from fluxplex.workflow.tracking.address import without_credentials
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (InputError, OSError) as error:
-        print(f"fluxplex: {error}", file=sys.stderr)
+        print(without_credentials(f"fluxplex: {error}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -1,9 +1,7 @@
 """Browse this folder's results in the MLflow UI, on 127.0.0.1."""
 
 import argparse
-import os
 import socket
-import sys
 from pathlib import Path
 
 from fluxplex.errors import InputError
@@ -15,24 +13,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from fluxplex.workflow.settings import mlflow_settings
-    from fluxplex.workflow.tracking import ENVIRONMENT, Tracker
+    from fluxplex.workflow.tracking.address import is_server, tracking_uri, without_credentials
+    from fluxplex.workflow.tracking.tracker import Tracker
+    from fluxplex.workflow.tracking.ui import runs_page, serve
 
-    tracker = Tracker(**mlflow_settings())
-    if tracker.tracking_uri.startswith("http"):
-        tracker.catch_up(Path("results"))
-        print(f"config.yaml names a server, which has the runs: {tracker.tracking_uri}")
-        return
-    try:
-        socket.create_server(("127.0.0.1", args.port)).close()
-    except (OSError, OverflowError):
-        raise InputError(f"port {args.port} is not free; choose another with --port") from None
+    tracker, uri = Tracker(**mlflow_settings()), tracking_uri()
+    if not is_server(uri):
+        try:
+            socket.create_server(("127.0.0.1", args.port)).close()
+        except (OSError, OverflowError):
+            raise InputError(f"port {args.port} is not free; choose another with --port") from None
     tracker.catch_up(Path("results"))
-    # MLflow's own start page leads to its view for language models, which shows no runs.
-    page = f"http://127.0.0.1:{args.port}/#/experiments/{tracker.experiment_id}/runs"
-    print(f"The runs will be at {page} in a moment.", flush=True)
-    # One worker and no job queue: a sixth of the default's memory, and a quicker start.
-    server = ["ui", "--host", "127.0.0.1", "--port", str(args.port), "--workers", "1"]
-    server += ["--uvicorn-opts", "--log-level warning"]  # or requests scroll the address away
-    command = [sys.executable, "-m", "mlflow", *server, "--backend-store-uri", tracker.tracking_uri]
-    variables = ENVIRONMENT | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    os.execve(sys.executable, command, variables | dict(os.environ))
+    if tracker.failed:
+        raise InputError(f"{uri}: the store could not be opened, or brought up to date")
+    if is_server(uri):
+        print(f"The server has the runs: {without_credentials(runs_page(uri, tracker.store))}")
+        return
+    page = runs_page(f"http://127.0.0.1:{args.port}", tracker.store)
+    print(f"In a moment the runs will be at\n{page}", flush=True)
+    serve(uri, args.port)

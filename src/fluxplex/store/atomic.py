@@ -33,7 +33,7 @@ def staged(path: str | Path) -> Iterator[Path]:
 
 
 def discard_drafts(path: Path) -> None:
-    """Delete what killed writers of `path` left beside it."""
-    for sibling in path.parent.glob(f"{DRAFT_PREFIX}*"):
+    """Delete what killed writers of `path` left beside it or in it."""
+    for sibling in [x for home in (path.parent, path) for x in home.glob(f"{DRAFT_PREFIX}*")]:
         if sibling.name.rpartition("-")[0] == DRAFT_PREFIX + path.name:
             shutil.rmtree(sibling, ignore_errors=True)

@@ -36,6 +36,7 @@ def result_folder(
     settings: Mapping[str, Any],
     inputs: Paths = (),
     expected: Iterable[str] = (),
+    provenance: Mapping[str, Any] | None = None,
 ) -> Iterator[Path]:
     """Yield an empty folder to fill with files, and move them to `folder` if the block succeeds.
 
@@ -45,13 +46,14 @@ def result_folder(
         kind: Such as ``network`` or ``clustering``. A result replaces only one of its own kind.
         inputs: Files that must be neither overwritten nor removed.
         expected: Files that the block is sure to write, so that a clash is refused before the work.
+        provenance: More for the stamp, such as when earlier steps began.
 
     Raises:
         InputError: If a file would be lost. Nothing has changed then.
     """
     read = [Path(path) for path in inputs]
     _check_free(folder, kind, [STAMP_FILE, *expected], read)
-    stamp = RESULT.stamp(settings) | {"kind": kind, "started": time.time()}
+    stamp = RESULT.stamp(settings) | {"kind": kind, "started": time.time(), **(provenance or {})}
     with _draft(folder) as draft:
         yield draft
         names = sorted(path.name for path in draft.iterdir())

@@ -18,7 +18,7 @@ _PLUMBING = {
     f"fluxplex.{name}"
     for name in (
         *("compiled", "errors", "progress", "report.wording", "store.atomic", "store.folder"),
-        *("workflow.fingerprint", "workflow.job", "workflow.tracking"),
+        *("workflow.fingerprint", "workflow.job"),
     )
 }
 _KNOWN_CONTENTS = Path(".snakemake/fluxplex.contents")

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,10 @@ from fluxplex.errors import InputError
 from fluxplex.garbage import collect_seldom, exit_quickly
 from fluxplex.store.atomic import discard_drafts, staged
 from fluxplex.store.folder import result_folder
+from fluxplex.workflow.location import BUILT_MARKER
 from fluxplex.workflow.ownership import superseded
+from fluxplex.workflow.provenance import Provenance
+from fluxplex.workflow.tracking.tracker import Tracker
 
 log = logging.getLogger("fluxplex")
 
@@ -26,7 +29,7 @@ def job(snakemake: Any) -> Iterator[Path]:
 
     The output appears whole or not at all. Messages and failures go to the rule's log.
     """
-    with _supervised(snakemake) as output, staged(output) as draft:
+    with _supervised(snakemake) as (output, _), staged(output) as draft:
         yield draft
         _give_way()
 
@@ -34,21 +37,28 @@ def job(snakemake: Any) -> Iterator[Path]:
 @contextmanager
 def result(snakemake: Any, kind: str, settings: Mapping[str, Any]) -> Iterator[Path]:
     """`job` for a result: yield an empty folder, then publish its files and show them in MLflow."""
-    from fluxplex.workflow import tracking
-
     collect_seldom()
-    with (
-        _supervised(snakemake) as output,
-        result_folder(output, kind, settings, snakemake.input) as draft,
-    ):
-        yield draft
-        _give_way()
-    tracking.Tracker(**snakemake.config["mlflow"]).record(output)
+    with _supervised(snakemake) as (output, provenance):
+        with result_folder(
+            output, kind, settings, snakemake.input, (), provenance.stamp()
+        ) as draft:
+            yield draft
+            _give_way()
+        (output / BUILT_MARKER).touch()
+    Tracker(**snakemake.config["mlflow"]).record(output)
 
 
 @contextmanager
-def _supervised(snakemake: Any) -> Iterator[Path]:
-    output = Path(snakemake.output[0])
+def live(snakemake: Any, settings: Mapping[str, Any]) -> Iterator[Callable[..., None]]:
+    """Show a training in MLflow while it runs. Yields what to call with each row of its history."""
+    tracker = Tracker(**snakemake.config["mlflow"])
+    with tracker.live(Path(snakemake.output[0]).name, settings):
+        yield tracker.report
+
+
+@contextmanager
+def _supervised(snakemake: Any) -> Iterator[tuple[Path, Provenance]]:
+    output, provenance = Path(snakemake.output[0]), Provenance(snakemake)
     if numba := sys.modules.get("numba"):  # Snakemake limits other libraries' threads, not these
         numba.set_num_threads(min(snakemake.threads, numba.config.NUMBA_NUM_THREADS))
     exit_quickly()
@@ -58,7 +68,8 @@ def _supervised(snakemake: Any) -> Iterator[Path]:
     _give_way()
     discard_drafts(output)
     try:
-        yield output
+        yield output, provenance
+        provenance.save()
     except (InputError, OSError) as error:
         log.error("fluxplex: %s", error)
         sys.exit(2)

@@ -1,8 +1,9 @@
-"""Where the Snakefile, its rules and its default config are."""
+"""Where the Snakefile, its rules and its default config are, and what marks a result as built."""
 
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
+BUILT_MARKER = ".snakemake_timestamp"  # in a result's folder, for as long as it counts as built
 
 
 def workflow_folder() -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fluxplex.errors import InputError
+from fluxplex.workflow.tracking.address import without_credentials
 
 
 @contextmanager
@@ -14,5 +15,5 @@ def refusing() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        print(f"fluxplex: {error}", file=sys.stderr, flush=True)
+        print(without_credentials(f"fluxplex: {error}"), file=sys.stderr, flush=True)
         os._exit(2)

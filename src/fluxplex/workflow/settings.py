@@ -13,7 +13,10 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError, validators
 
 from fluxplex.errors import InputError
+from fluxplex.store.atomic import staged
+from fluxplex.workflow.fingerprint import digest
 from fluxplex.workflow.location import workflow_folder
+from fluxplex.workflow.tracking.address import adopt_address, without_credentials
 
 # JSON Schema counts 2.0 as an integer, which Python's `range` does not.
 _TYPES = Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, x: type(x) is int)
@@ -44,7 +47,8 @@ def read_config(file: Path) -> dict[str, Any]:
         mark: Any = error.problem_mark
         is_tab = "'\\t'" in str(error.problem)
         problem = "YAML takes spaces, not tabs" if is_tab else error.problem
-        raise InputError(f"{file}, line {mark.line + 1}: {problem}\n{mark.get_snippet()}") from None
+        line = without_credentials(mark.buffer.split("\n")[mark.line].strip("\0"))
+        raise InputError(f"{file}, line {mark.line + 1}: {problem}\n{line}") from None
     if not isinstance(config, dict):
         raise InputError(f"{file}: expected lines like `seed: 0`, with a space after the colon")
     return config
@@ -74,10 +78,23 @@ def check_config(config: dict[str, Any], schema_files: Iterable[Path]) -> None:
         raise InputError("the config is not valid:\n  " + "\n  ".join(sorted(problems)))
 
 
+def public_copy(file: str | Path) -> Path:
+    """A config file, or a copy without its credentials, for `snakemake --report` to quote."""
+    text = Path(file).read_text(encoding="utf-8")
+    if without_credentials(text) == text:
+        return Path(file)
+    with staged(
+        copy := Path(".snakemake/fluxplex.configs", digest(str(file)), Path(file).name)
+    ) as draft:
+        draft.write_text(without_credentials(text), encoding="utf-8")
+    return copy
+
+
 def mlflow_settings() -> dict[str, str]:
-    """The `mlflow` section of the working folder's config.yaml, if it has one."""
+    """The `mlflow` section of the working folder's config.yaml, with its address adopted."""
     section = {"mlflow": read_config(Path("config.yaml")).get("mlflow", {})}
     check_config(section, [workflow_folder() / "rules/config.schema.yaml"])
+    adopt_address(section["mlflow"])
     return section["mlflow"]
 
 
@@ -89,6 +106,8 @@ def _explain(error: ValidationError) -> str:
         allowed = error.schema["properties"]
         unknown = ", ".join(repr(key) for key in error.instance if key not in allowed)
         return f"{place}: unknown key {unknown}; the keys allowed are {', '.join(allowed)}"
+    if place == "mlflow.tracking_uri":  # its value may hold a password
+        return f"{place}: expected {error.schema['description']}"
     hint = error.schema.get("description") if isinstance(error.schema, dict) else None
     return f"{place}: {error.message}" + (f" ({hint})" if hint else "")
 

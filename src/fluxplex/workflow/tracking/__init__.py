@@ -1,0 +1,1 @@
+"""MLflow as a view of the result folders. The only package that imports mlflow."""
