@@ -1,4 +1,4 @@
-# The comparison with other clustering methods.
+# Our side of the comparison with other clustering methods, and its result.
 channels: [conda-forge]
 dependencies:
   - python=3.11

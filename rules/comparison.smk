@@ -23,7 +23,7 @@ rule compare_peers:
     log:
         "logs/tables/{table}/peers.log",
     conda:
-        "../envs/comparison.yaml"
+        "../envs/peers.yaml"
     threads: 1
     resources:
         mem_mb=per_attempt(table_memory),

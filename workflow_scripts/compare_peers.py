@@ -1,7 +1,8 @@
 """Score the other clustering methods on one table, clean and damaged."""
 
+from fluxplex.comparison.peers import peer_records
 from fluxplex.comparison.records import write_records
-from fluxplex.comparison.runs import peer_records, run_trials
+from fluxplex.comparison.runs import run_trials
 from fluxplex.fluid.inputs.features import naming
 from fluxplex.fluid.stages import open_features
 from fluxplex.workflow.job import job

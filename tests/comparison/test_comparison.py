@@ -4,11 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
 
 from fluxplex.comparison import peers
 from fluxplex.comparison.damage import SCENARIOS, make_trial
-from fluxplex.comparison.records import read_records, write_comparison, write_records
-from fluxplex.comparison.runs import peer_records, run_trials
+from fluxplex.comparison.peers import peer_records
+from fluxplex.comparison.records import read_records, write_records
+from fluxplex.comparison.report import write_comparison
+from fluxplex.comparison.runs import run_trials
 from fluxplex.comparison.summary import summarise, verdicts
 from fluxplex.comparison.variants import ABLATIONS, fluid_records
 from fluxplex.fluid.examples import EXAMPLES, example_table
@@ -37,8 +41,9 @@ def test_damage_is_what_its_name_says():
     assert len(np.unique(dominant.cells, axis=0)) == len(dominant.cells)
 
 
+@pytest.mark.slow
 def test_both_sides_run_and_are_summed_up(sensors, tmp_path, monkeypatch):
-    monkeypatch.setattr(peers, "find_spec", lambda name: None)  # UMAP compiles for half a minute
+    monkeypatch.setattr(peers, "find_spec", lambda name: None)  # these compile for minutes
     files = [tmp_path / "fluid.json", tmp_path / "peers.json"]
     for side, file in zip((fluid_records, peer_records), files, strict=True):
         records = run_trials(side, *sensors, ["clean", "missing_30"], repeats=2, max_rows=90)
@@ -52,6 +57,29 @@ def test_both_sides_run_and_are_summed_up(sensors, tmp_path, monkeypatch):
     assert clean.eigengap["robust"] > clean.next_eigengap["robust"]
     assert summary.ari["missing_30", "k-means, zero-filled"] < summary.ari["missing_30", "k-means"]
     assert json.loads((tmp_path / "metrics.json").read_text())["clean"]["lead"] == 0
+    page = (tmp_path / "report.html").read_text()
+    assert "its ARI is 1.000, against 1.000" in page and page.count("<img") == 2
+    assert (clean.ari[["CASC", "WSBM", "spectral, multi-view"]] > 0.9).all()
+
+
+def test_the_block_model_mends_its_k_means_start():
+    points, classes = make_blobs(
+        [300, 300], centers=[[0, 0], [3, 0]], cluster_std=[0.2, 1.5], random_state=0
+    )
+    ari = {
+        x: adjusted_rand_score(classes, peers.PEERS[x](points, 2, 0).labels)
+        for x in ("k-means", "WSBM")
+    }
+    assert ari["WSBM"] > ari["k-means"] + 0.1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("library", ["genieclust", "torch_geometric"])  # the others compile long
+def test_optional_peers_find_clear_classes(sensors, library):
+    pytest.importorskip(library)
+    cells, classes = sensors
+    for name, peer in peers.OPTIONAL[library].items():
+        assert adjusted_rand_score(classes, peer(peers.impute(cells), 3, 0).labels) > 0.8, name
 
 
 def test_the_lead_is_over_the_best_single_peer():

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fluxplex.fluid.rows import readings
-
 
 class Trial(NamedTuple):
     """One input for every method. Added noise columns come after those of `undamaged`."""
@@ -30,7 +28,7 @@ def make_trial(
         rows = _rows_with_dominant_class(classes, 0.6, max_rows, rng)
     else:
         rows = rng.permutation(len(cells))[:max_rows]
-    undamaged = readings(cells[rows])
+    undamaged = np.where(np.isfinite(cells[rows]), cells[rows].astype(float), np.nan)
     return Trial(SCENARIOS[scenario](undamaged, rng), classes[rows], undamaged)
 
 

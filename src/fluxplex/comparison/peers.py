@@ -1,32 +1,37 @@
-"""Other clustering methods, from their libraries. Those that take a number of clusters get it."""
+"""The other side of the comparison. Peers that take a number of clusters get the true one."""
 
 import random
-import time
 import warnings
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
-from typing import NamedTuple
 
 import igraph
+import numba
 import numpy as np
-from scipy import linalg
-from scipy.spatial.distance import pdist, squareform
-from sklearn.cluster import HDBSCAN, KMeans, SpectralClustering
+from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.decomposition import PCA
 from sklearn.impute import KNNImputer
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
-from sklearn.neighbors import KNeighborsClassifier, kneighbors_graph
-from sklearn.preprocessing import normalize, scale
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import scale
 
-NEIGHBOURS = 10
+from fluxplex.comparison import spectral_peers
+from fluxplex.comparison.block_model import weighted_block_model
+from fluxplex.comparison.damage import Trial
+from fluxplex.comparison.runs import Answer, Record, record, timed
+from fluxplex.comparison.spectral_peers import neighbour_graph, spectral
+from fluxplex.fluid.scores import Scorer
+
+Peer = Callable[[np.ndarray, int, int], Answer]  # of the points, k and a seed
 
 
-class Answer(NamedTuple):
-    """A method's labels and, if it is spectral, its normalised Laplacian's lowest eigenvalues."""
-
-    labels: np.ndarray
-    eigenvalues: np.ndarray | None = None
+def peer_records(trial: Trial, scenario: str, repeat: int) -> Iterator[Record]:
+    score = Scorer(trial.undamaged, trial.classes)
+    for preparation, points in prepared_inputs(trial.cells, scenario).items():
+        for name, answer, seconds in run_peers(points, trial.k, repeat):
+            method = f"{name}, {preparation}" if preparation else name
+            yield record(method, answer, seconds, trial.k) | score(answer.labels)
 
 
 def prepared_inputs(cells: np.ndarray, scenario: str) -> dict[str, np.ndarray]:
@@ -49,22 +54,34 @@ def impute(cells: np.ndarray) -> np.ndarray:
 
 
 def run_peers(points: np.ndarray, k: int, seed: int) -> Iterator[tuple[str, Answer, float]]:
-    """Each peer's name, answer and CPU seconds. UMAP's pair runs only if it is installed."""
-    for name, peer in PEERS.items():
-        answer, seconds = timed(partial(peer, points, k, seed))
-        yield name, answer, seconds
+    """Each installed peer's name, answer and CPU seconds, without importing or compiling."""
+    points = np.ascontiguousarray(points)  # Numba would compile again for another layout
+    extras = [peers for library, peers in OPTIONAL.items() if find_spec(library)]
+    for name, peer in (pair for peers in (PEERS, *extras) for pair in peers.items()):
+        _warm_up(peer)
+        yield name, *_timed_serially(partial(peer, points, k, seed))
     if find_spec("umap"):
-        layout, layout_seconds = timed(partial(umap_layout, points, seed))
+        _warm_up(_umap_k_means)
+        layout, layout_seconds = _timed_serially(partial(umap_layout, points, seed))
         for name in ("k-means", "HDBSCAN"):
             answer, seconds = timed(partial(PEERS[name], layout, k, seed))
             yield f"UMAP + {name}", answer, layout_seconds + seconds
 
 
-def timed(call: Callable) -> tuple:
-    """The call's result and its CPU seconds, with the libraries' advice silenced."""
-    start = time.process_time()
-    with warnings.catch_warnings(action="ignore"):
-        return call(), time.process_time() - start
+def _timed_serially(call: Callable) -> tuple:
+    """`timed` on one Numba thread, or the others' busy waiting would count as the peer's time."""
+    threads = numba.get_num_threads()
+    numba.set_num_threads(1)
+    try:
+        return timed(call)
+    finally:
+        numba.set_num_threads(threads)
+
+
+@cache
+def _warm_up(peer: Peer) -> None:
+    rng = np.random.default_rng(0)
+    timed(partial(peer, rng.normal(6 * np.eye(3, 8)[np.arange(120) % 3]), 3, 0))
 
 
 def umap_layout(points: np.ndarray, seed: int | None) -> np.ndarray:
@@ -74,10 +91,8 @@ def umap_layout(points: np.ndarray, seed: int | None) -> np.ndarray:
     return UMAP(n_components=5, min_dist=0, random_state=seed).fit_transform(points)
 
 
-def neighbour_graph(points: np.ndarray) -> np.ndarray:
-    """The dense 0/1 adjacency of rows of which either is among the other's nearest."""
-    nearest = kneighbors_graph(points, min(NEIGHBOURS, len(points) - 1)).toarray()
-    return np.maximum(nearest, nearest.T)
+def _umap_k_means(points: np.ndarray, k: int, seed: int) -> Answer:
+    return _k_means(umap_layout(points, seed), k, seed)
 
 
 def _k_means(points: np.ndarray, k: int, seed: int) -> Answer:
@@ -90,44 +105,55 @@ def _mixture(model: type, points: np.ndarray, k: int, seed: int) -> Answer:
     return Answer(mixture.fit_predict(reduced))
 
 
-def _hdbscan(points: np.ndarray, k: int, seed: int) -> Answer:
-    """Rows that HDBSCAN calls noise join their nearest cluster, which scores better."""
-    model = HDBSCAN(min_cluster_size=max(5, len(points) // (5 * k)), min_samples=5, copy=True)
-    labels = model.fit_predict(points)
-    if (kept := labels >= 0).any():
-        labels = KNeighborsClassifier(1).fit(points[kept], labels[kept]).predict(points)
+def _without_noise(points: np.ndarray, labels: np.ndarray) -> Answer:
+    """Rows that a density method calls noise join their nearest cluster, which scores better."""
+    if (kept := labels >= 0).any() and not kept.all():
+        nearest = KNeighborsClassifier(1).fit(points[kept], labels[kept])
+        labels[~kept] = nearest.predict(points[~kept])
     return Answer(labels)
 
 
-def _rbf_affinity(points: np.ndarray) -> np.ndarray:
-    squares = pdist(points, "sqeuclidean")
-    return np.exp(-squareform(squares) / (0.25 * squares.mean()))
+def _density_settings(rows: int, k: int) -> dict[str, int]:
+    return {"min_cluster_size": max(5, rows // (5 * k)), "min_samples": 5}
 
 
-def _self_tuning_affinity(points: np.ndarray) -> np.ndarray:
-    """Zelnik-Manor and Perona (2004): each row's width is the distance to its 7th neighbour."""
-    distances = squareform(pdist(points))
-    widths = np.sort(distances)[:, min(7, len(points) - 1)] + 1e-3 * distances.mean()
-    return np.exp(-(distances**2) / np.outer(widths, widths)) - np.eye(len(points))
+def _hdbscan(points: np.ndarray, k: int, seed: int) -> Answer:
+    model = HDBSCAN(**_density_settings(len(points), k), copy=True)
+    return _without_noise(points, model.fit_predict(points))
 
 
-def _leading_eigenpairs(affinity: np.ndarray, added: float, count: int) -> tuple:
-    roots = np.sqrt(affinity.sum(axis=1) + added + 1e-12)
-    laplacian = np.eye(len(roots)) - affinity / np.outer(roots, roots)
-    return linalg.eigh(laplacian, subset_by_index=[0, min(count, len(roots)) - 1])
+def _fast_hdbscan(points: np.ndarray, k: int, seed: int) -> Answer:
+    """It is made for 2 to 20 dimensions, so it gets the leading principal components."""
+    import fast_hdbscan
+
+    reduced = PCA(min(20, *points.shape), random_state=seed).fit_transform(points)
+    model = fast_hdbscan.HDBSCAN(**_density_settings(len(points), k))
+    return _without_noise(reduced, model.fit_predict(np.ascontiguousarray(reduced)))
 
 
-def _spectral(affinity_of: Callable, points: np.ndarray, k: int, seed: int) -> Answer:
-    affinity = affinity_of(points)
-    model = SpectralClustering(k, affinity="precomputed", random_state=seed)
-    return Answer(model.fit_predict(affinity), _leading_eigenpairs(affinity, 0, k + 2)[0])
+def _evoc(points: np.ndarray, k: int, seed: int) -> Answer:
+    from evoc import EVoC
+
+    model = EVoC(approx_n_clusters=k, random_state=seed)
+    return _without_noise(points, model.fit_predict(points.astype("f4")))
 
 
-def _regularised_spectral(points: np.ndarray, k: int, seed: int) -> Answer:
-    """Qin and Rohe (2013): the mean degree is added to every degree."""
-    affinity = neighbour_graph(points)
-    values, vectors = _leading_eigenpairs(affinity, affinity.sum(axis=1).mean(), k + 2)
-    return Answer(_k_means(normalize(vectors[:, :k]), k, seed).labels, values)
+def _genie(points: np.ndarray, k: int, seed: int) -> Answer:
+    from genieclust import Genie
+
+    return Answer(Genie(n_clusters=k).fit_predict(points))
+
+
+def _graph_network(model: str, points: np.ndarray, k: int, seed: int) -> Answer:
+    from fluxplex.comparison.graph_networks import graph_embedding
+
+    return _k_means(graph_embedding(model, points, seed), k, seed)
+
+
+def _metapath2vec(points: np.ndarray, k: int, seed: int) -> Answer:
+    from fluxplex.comparison.graph_networks import metapath_embedding
+
+    return _k_means(metapath_embedding(points, seed), k, seed)
 
 
 def _on_graph(find: Callable, points: np.ndarray, k: int, seed: int) -> Answer:
@@ -147,17 +173,32 @@ def _fluid_communities(graph: igraph.Graph, k: int) -> igraph.VertexClustering:
     return graph.community_fluid_communities(k)
 
 
-PEERS: dict[str, Callable[[np.ndarray, int, int], Answer]] = {
+PEERS: dict[str, Peer] = {
     "k-means": _k_means,
     "Gaussian mixture": partial(_mixture, GaussianMixture),
     "variational mixture": partial(_mixture, BayesianGaussianMixture),
     "HDBSCAN": _hdbscan,
-    "spectral, RBF": partial(_spectral, _rbf_affinity),
-    "spectral, kNN": partial(_spectral, neighbour_graph),
-    "spectral, self-tuning": partial(_spectral, _self_tuning_affinity),
-    "spectral, regularised": _regularised_spectral,
+    "spectral, RBF": partial(spectral, spectral_peers.rbf_affinity),
+    "spectral, kNN": partial(spectral, neighbour_graph),
+    "spectral, self-tuning": partial(spectral, spectral_peers.self_tuning_affinity),
+    "spectral, regularised": spectral_peers.regularised,
+    "spectral, multi-view": spectral_peers.multi_view,
+    "CASC": spectral_peers.covariate_assisted,
+    "WSBM": weighted_block_model,
     "Leiden": partial(_on_graph, lambda graph, _: graph.community_leiden("modularity")),
     "CNM": partial(_on_graph, _cnm),
     "label propagation": partial(_on_graph, lambda graph, _: graph.community_label_propagation()),
     "igraph fluid communities": partial(_on_graph, _fluid_communities),
+}
+
+# By the library of the `peers` extra that they need.
+OPTIONAL: dict[str, dict[str, Peer]] = {
+    "genieclust": {"Genie": _genie},
+    "evoc": {"EVoC": _evoc},
+    "fast_hdbscan": {"fast_hdbscan": _fast_hdbscan},
+    "torch_geometric": {
+        "metapath2vec": _metapath2vec,
+        "GraphSAGE": partial(_graph_network, "GraphSAGE"),
+        "GAT": partial(_graph_network, "GAT"),
+    },
 }

@@ -1,4 +1,4 @@
-"""The comparison's files: one side's records for one table, and the folder of results."""
+"""The file that holds one side's records for one table."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,8 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from fluxplex.comparison.figure import plot_comparison
-from fluxplex.comparison.summary import summarise, verdicts
 from fluxplex.store.formats import Format, read_json, write_json
 
 RECORDS = Format("comparison records", 1)
@@ -24,11 +22,3 @@ def read_records(paths: Sequence[str | Path]) -> pd.DataFrame:
         RECORDS.check(content := read_json(Path(path)), path)
         parts.append(pd.DataFrame(content["records"]).dropna(axis=1, how="all"))
     return pd.concat(parts, ignore_index=True)
-
-
-def write_comparison(folder: Path, records: pd.DataFrame, title: str) -> None:
-    summary = summarise(records)
-    records.to_csv(folder / "runs.csv", index=False)
-    summary.to_csv(folder / "summary.csv")
-    write_json(folder / "metrics.json", verdicts(records))
-    plot_comparison(summary, title, folder)

@@ -1,18 +1,25 @@
 """Run one side of the comparison on a table's trials, and score it: a record for each method."""
 
+import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from fluxplex.comparison.damage import Trial, make_trial
-from fluxplex.comparison.peers import Answer, prepared_inputs, run_peers
 from fluxplex.errors import InputError
-from fluxplex.fluid.scores import Scorer
 
 Record = dict[str, Any]
+
+
+class Answer(NamedTuple):
+    """A method's labels and, if it is spectral, its normalised Laplacian's lowest eigenvalues."""
+
+    labels: np.ndarray
+    eigenvalues: np.ndarray | None = None
 
 
 def run_trials(
@@ -35,12 +42,11 @@ def run_trials(
     return pd.DataFrame(records)
 
 
-def peer_records(trial: Trial, scenario: str, repeat: int) -> Iterator[Record]:
-    score = Scorer(trial.undamaged, trial.classes)
-    for preparation, points in prepared_inputs(trial.cells, scenario).items():
-        for name, answer, seconds in run_peers(points, trial.k, repeat):
-            method = f"{name}, {preparation}" if preparation else name
-            yield record(method, answer, seconds, trial.k) | score(answer.labels)
+def timed(call: Callable) -> tuple:
+    """The call's result and its CPU seconds, with the libraries' advice silenced."""
+    start = time.process_time()
+    with warnings.catch_warnings(action="ignore"):
+        return call(), time.process_time() - start
 
 
 def record(method: str, answer: Answer, seconds: float, k: int) -> Record:

@@ -1,12 +1,13 @@
-"""Agreement with known classes: ARI, NMI and the paper's nine modified scores (appendix G)."""
+"""Agreement with known classes: ARI, NMI and the paper's nine modified scores (appendix G).
+
+It uses no stage of the method, so that a change to one neither moves the yardstick nor reruns the
+peers.
+"""
 
 import numpy as np
 from scipy import sparse, special
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
-
-from fluxplex.fluid.neighbours import links, nearest
-from fluxplex.fluid.partition import compact
-from fluxplex.fluid.rows import readings, sample_rows
+from sklearn.neighbors import kneighbors_graph
 
 GRAPH_ROWS = 10_000
 NEIGHBOURS = 10
@@ -23,7 +24,7 @@ class Scorer:
 
     def __init__(self, cells: np.ndarray, classes: np.ndarray) -> None:
         self.classes, self.known = classes, np.flatnonzero(classes >= 0)
-        self.rows = self.known[sample_rows(len(self.known), GRAPH_ROWS, 0)]
+        self.rows = np.sort(np.random.default_rng(0).permutation(self.known)[:GRAPH_ROWS])
         self.weights = node_weights(_neighbour_graph(cells[self.rows]), self.classes[self.rows])
 
     def __call__(self, labels: np.ndarray) -> dict[str, float]:
@@ -51,7 +52,7 @@ def modified_scores(
     """Modified purity (eq. 44), ARI (eq. 45) and NMI (eq. 46)."""
     if not weights.any():
         return 0.0, 0.0, 0.0
-    places = compact(labels), compact(classes)
+    places = tuple(np.unique(x, return_inverse=True)[1] for x in (labels, classes))
     counts = sparse.coo_array((np.ones(len(labels)), places)).toarray()
     joint = sparse.coo_array((weights / weights.sum(), places)).toarray()
     found, true = joint.sum(axis=1), joint.sum(axis=0)
@@ -65,8 +66,7 @@ def modified_scores(
 
 
 def _neighbour_graph(cells: np.ndarray) -> sparse.csr_array:
-    masked = np.ma.masked_invalid(readings(cells))
+    masked = np.ma.masked_invalid(cells.astype(float))
     points = ((masked - masked.mean(axis=0)) / masked.std(axis=0)).filled(0).astype("f4")
-    found = nearest(points, points, NEIGHBOURS + 1)[0][:, 1:]
-    directed = links(found, np.ones(found.shape), len(points))
+    directed = sparse.csr_array(kneighbors_graph(points, min(NEIGHBOURS, len(points) - 1)))
     return directed + directed.T

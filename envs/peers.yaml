@@ -1,0 +1,2 @@
+# The other clustering methods, with those of the `peers` and `umap` extras.
+channels
