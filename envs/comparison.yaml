@@ -7,14 +7,16 @@ dependencies:
   - lazy-loader>=0.4
   - matplotlib-base>=3.9,<4
   - mlflow=3.10.1
+  - numba>=0.61
   - numpy>=2.0,<3
   - pandas>=2.2,<3
   - pyarrow>=20,<24
   - python-igraph>=1.0,<2
+  - pytorch-cpu>=2.10,<2.14
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - umap-learn>=0.5.7
   - pip
-  - pip: [clevercsv>=0.8, python-calamine>=0.12]
+  - pip: [clevercsv>=0.8, evoc>=0.3, fast-hdbscan>=0.3, genieclust>=1.2, python-calamine>=0.12, torch-geometric>=2.6]
