@@ -1,5 +1,6 @@
 # What all rules share: the checked config, the machine's limits and the folder's lock.
 
+import os
 import re
 import sqlite3
 from contextlib import suppress
@@ -7,14 +8,20 @@ from contextlib import suppress
 from fluxplex.errors import InputError
 from fluxplex.garbage import collect_seldom, exit_quickly
 from fluxplex.workflow.captions import caption
+from fluxplex.workflow.credentials import hide_credentials
 from fluxplex.workflow.fingerprint import code_digest, content_digest
 from fluxplex.workflow.machine import fit_to_machine, uses_gpu
 from fluxplex.workflow.outputs import guard_outputs, mark_stale
 from fluxplex.workflow.ownership import claim_folder
 from fluxplex.ensembles.plan import check_room
-from fluxplex.workflow.settings import check_config, public_copy
+from fluxplex.workflow.settings import check_config
 from fluxplex.workflow.targets import explain_targets, unclaimed
-from fluxplex.workflow.tracking.address import adopt_address, own_database, tracking_uri
+from fluxplex.workflow.tracking.address import (
+    URI_VARIABLE,
+    adopt_address,
+    own_database,
+    tracking_uri,
+)
 from fluxplex.workflow.tracking.relocation import relocate
 
 
@@ -87,12 +94,14 @@ exit_quickly()
 with refusing():
     check_config(config, sorted(ROOT.glob("rules/*.schema.yaml")))
 
+if not workflow.is_main_process and URI_VARIABLE in os.environ:
+    config["mlflow"].pop("tracking_uri", None)  # a job's copy may lack the credentials
 adopt_address(config["mlflow"])
 fit_to_machine(workflow)
 guard_outputs(workflow, made_here)
 
 if workflow.is_main_process:
-    workflow.configfiles = [public_copy(file) for file in workflow.configfiles]
+    hide_credentials(workflow)
     with suppress(sqlite3.Error, OSError):  # a job that cannot use the store says so
         relocate(own_database(tracking_uri()))
 

@@ -1,16 +1,24 @@
-"""The package as a user installs it: from a wheel or from git, with the checkout gone."""
+"""The package as a user installs it: from a wheel or git, with no extras and no checkout."""
 
 import json
 import shutil
 import subprocess
 import sys
-import sysconfig
+from importlib.metadata import distribution, distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
 IGNORED = (".*", "__pycache__", "results", "checkpoints", "logs", "mlruns", "mlflow.db*")
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def no_checkout(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
 
 
 def call(*command, **options):
@@ -19,8 +27,21 @@ def call(*command, **options):
     return done.stdout
 
 
+def dependencies(project):
+    """The installed packages that `project` needs, directly or not, without any of its extras."""
+    pending, seen = [(project, "")], set()
+    while pending:
+        package, extra = pending.pop()
+        for wanted in map(Requirement, package.requires or ()):
+            if not wanted.marker or wanted.marker.evaluate({"extra": extra}):
+                new = {(wanted.name, x) for x in ("", *wanted.extras)} - seen
+                seen |= new
+                pending += [(distribution(name), x) for name, x in new]
+    return [distribution(name) for name, _ in seen]
+
+
 def install(folder, source):
-    """An environment with fluxplex alone, which borrows the test environment's dependencies."""
+    """An environment with fluxplex alone, and links to the packages that a plain install brings."""
     checkout, venv = folder / "checkout", folder / "venv"
     shutil.copytree(ROOT, checkout, ignore=shutil.ignore_patterns(*IGNORED))
     call(sys.executable, "-m", "venv", "--without-pip", venv)
@@ -37,7 +58,10 @@ def install(folder, source):
     call(*pip, "install", "--no-deps", requirement)
     shutil.rmtree(checkout)
     (packages,) = venv.glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    for found in dependencies(next(distributions(path=[str(packages)]))):
+        for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
+            if not (packages / top).exists():
+                (packages / top).symlink_to(found.locate_file(top))
     return venv / "bin"
 
 
@@ -50,6 +74,8 @@ def test_an_installed_wheel_runs_everything_in_a_folder_with_an_awkward_name(tmp
     for result in ("fcnn_l2_n20", "network_example", "fluid_digits"):
         assert (folder / "results" / result / "metrics.json").exists()
     assert len(study.runs(f"sqlite:///{folder}/mlflow.db")) == 3
+    call(*snakemake, "--configfile", "tiny.json", "--report", "report.html", cwd=folder)
+    assert subprocess.run([programs / "python", "-c", "import pytest"]).returncode
 
     network = folder / "resources/example_network.csv"
     assert "verdict" in json.loads(call(programs / "fluxplex", "analyze", network, "--json"))

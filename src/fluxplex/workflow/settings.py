@@ -13,8 +13,6 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError, validators
 
 from fluxplex.errors import InputError
-from fluxplex.store.atomic import staged
-from fluxplex.workflow.fingerprint import digest
 from fluxplex.workflow.location import workflow_folder
 from fluxplex.workflow.tracking.address import adopt_address, without_credentials
 
@@ -76,18 +74,6 @@ def check_config(config: dict[str, Any], schema_files: Iterable[Path]) -> None:
                 reduce(getitem, parents, config)[key] = int(value) if is_whole else value
     if problems := [_explain(error) for error in validator.iter_errors(config)]:
         raise InputError("the config is not valid:\n  " + "\n  ".join(sorted(problems)))
-
-
-def public_copy(file: str | Path) -> Path:
-    """A config file, or a copy without its credentials, for `snakemake --report` to quote."""
-    text = Path(file).read_text(encoding="utf-8")
-    if without_credentials(text) == text:
-        return Path(file)
-    with staged(
-        copy := Path(".snakemake/fluxplex.configs", digest(str(file)), Path(file).name)
-    ) as draft:
-        draft.write_text(without_credentials(text), encoding="utf-8")
-    return copy
 
 
 def mlflow_settings() -> dict[str, str]:

@@ -19,8 +19,10 @@ ENVIRONMENT = {
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
 
-_LOGIN = re.compile(r"(?<=://)([^\n]*)@")  # greedy, as a password may hold any mark
-_SECRET_OPTION = re.compile(r"(?i)((?:password|passwd|pwd|token|secret|key)(?:=|%3D))[^\s&'\"]+")
+_LOGIN = re.compile(r"(?<=://)(\S*)@")  # greedy, as a password may hold any mark
+_SECRET_OPTION = re.compile(
+    r"(?i)([?&;](?:\w*_)?(?:password|passwd|pwd|token|secret|key)=)[^\s&'\"]+"
+)
 
 
 def without_credentials(text: str) -> str:

@@ -97,10 +97,10 @@ class Store:
         sets = (entities.Dataset(x, data[x], "local", json.dumps({"uri": x})) for x in data)
         self.client.log_inputs(run, [entities.DatasetInput(item, []) for item in sets])
 
-    def log_model(self, run: str, name: str, kind: str, file: Path) -> None:
+    def log_model(self, run: str, kind: str, file: Path) -> None:
         from mlflow.pyfunc import save_model
 
-        model = self.client.create_logged_model(self.experiment_id, name.replace(".", "_"), run)
+        model = self.client.create_logged_model(self.experiment_id, "model", run)
         with tempfile.TemporaryDirectory() as scratch:
             (data := Path(scratch, kind)).mkdir()
             shutil.copy(file, data)

@@ -64,7 +64,7 @@ class Tracker:
                 if path.stat().st_size <= ARTIFACT_LIMIT:
                     store.client.log_artifact(run, str(path))
                     if path.stem == "model":
-                        store.log_model(run, folder.name, stamp.get("kind", "classifier"), path)
+                        store.log_model(run, stamp.get("kind", "classifier"), path)
             store.client.set_terminated(run, end_time=int(ended * 1000))
             store.client.set_tag(run, "result", _identity(folder))
             store.tidy(folder.name, _identity(folder))
