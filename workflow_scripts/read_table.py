@@ -1,13 +1,12 @@
-"""Part a listed table into its features and the columns that are carried along."""
+"""Part the listed files into features and the columns that are carried along."""
 
-from fluxplex.fluid.inputs.features import read_features
+from fluxplex.fluid.inputs.options import Options
+from fluxplex.fluid.inputs.read import read_features
 from fluxplex.fluid.stages import write_features
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings
+files = settings.get("files") or settings.get("file") or list(snakemake.input)
 
 with job(snakemake) as folder:
-    table = read_features(
-        snakemake.input[0], settings["label"], settings["ignore"], settings["use"]
-    )
-    write_features(folder, table, settings)
+    write_features(folder, read_features(files, Options.of(settings)), settings)

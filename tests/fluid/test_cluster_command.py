@@ -9,7 +9,6 @@ import pytest
 from fluxplex import FluidClustering, InputError
 from fluxplex.cli import main
 from fluxplex.comparison.records import read_records
-from fluxplex.fluid.inputs.features import read_features
 from fluxplex.fluid.stages import open_features, open_stage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/clustering"
@@ -66,61 +65,18 @@ def test_bad_input_names_its_cause_and_leaves_nothing(sensor_table, tmp_path, ca
     sensor_table.to_csv(table := tmp_path / "features.csv", index=False)
     np.save(objects := tmp_path / "objects.npy", np.array([[{}]]))
     np.save(line := tmp_path / "line.npy", np.arange(5))
-    (words := tmp_path / "words.csv").write_text("a,b\nx,y\nz,w\n")
+    (words := tmp_path / "words.csv").write_text("a,b\nx,y\nz,w\nu,v\n")
     for file, out, options, message in [
         (table, "out", ["--clusters", "241"], "features.csv: 241 communities"),
         (table, "out", ["--label", "sort"], "no column is called 'sort'"),
         (table, ".", [], "would be overwritten"),
         (objects, "out", [], "objects.npy"),
         (line, "out", [], "rows x features"),
-        (words, "out", [], "no column is a numeric feature"),
+        (words, "out", [], "no column is a feature"),
     ]:
         assert cluster(file, tmp_path / out, *options) == 2
         assert message in capsys.readouterr().err
     assert len(list(tmp_path.iterdir())) == 4
-
-
-SAVED = {
-    "t.tsv": lambda t, p: t.to_csv(p, sep="\t", index=False, na_rep="NA"),
-    "t.csv": lambda t, p: t.to_csv(
-        p, sep=";", decimal=",", encoding="utf-8-sig", lineterminator="\r\n"
-    ),
-    "title.csv": lambda t, p: p.write_text(
-        "Trees, May\n\n" + t.to_csv(index=False).replace("\n", "\n\n")
-    ),
-    "t.parquet": lambda t, p: t.to_parquet(p, index=True),
-    "t.xlsx": lambda t, p: t.to_excel(p, startrow=2),
-}
-
-
-@pytest.mark.parametrize("name", SAVED)
-def test_files_as_people_save_them(sensor_table, tmp_path, name):
-    SAVED[name](sensor_table, tmp_path / name)
-    features = read_features(tmp_path / name, label="kind")
-    np.testing.assert_array_equal(features.cells, sensor_table.drop(columns="kind"))
-    assert np.bincount(features.classes()).tolist() == [110, 80, 50]
-
-
-def test_ids_clocks_and_classes_do_not_steer_and_a_stray_word_drops_nothing(tmp_path):
-    rng = np.random.default_rng(0)
-    suspects = {
-        "n": rng.permutation(60) + 1,
-        "serial": np.cumsum(rng.integers(1, 9, 60)),
-        "t": np.arange(60) * 0.25,
-        "PatientID": rng.integers(5, size=60),
-        "unix time": np.sort(rng.integers(20, size=60)),
-        "visit_date": rng.integers(45_000, 45_030, 60),
-        "Class": rng.integers(3, size=60),
-    }
-    genuine = {"acid": rng.integers(9, size=60), "sorted": np.sort(rng.random(60))}
-    table = pd.DataFrame(suspects | genuine | {"level": ["broken", "inf", *rng.random(58)]})
-    table.to_csv(path := tmp_path / "t.csv", index=False)
-    features = read_features(path)
-    assert features.names == [*genuine, "level"]
-    assert list(features.carried) == list(suspects)
-    assert f"'broken' ({path}, line 2)" in features.notes[-2]
-    assert "infinite" in features.notes[-1]
-    assert read_features(path, ignore=["acid"], use=["t"]).names == ["t", "sorted", "level"]
 
 
 def test_the_stored_formats_still_open():

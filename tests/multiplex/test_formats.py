@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from fluxplex import InputError, read_multiplex
 
-NAMES = ["NA", "007", "7", "nan", "Zoë", "a b;c", "=SUM(A1)", "$x_1$", "../up", "O'Neil", "#tag"]
+NAMES = ["NA", "007", "7", "nan", "Zoë", "a b;c", "=SUM(A1)", "$x_1$", "../up", "O'Neil", "C#"]
 
 
 @st.composite

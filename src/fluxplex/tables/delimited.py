@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -15,82 +15,120 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from fluxplex.errors import InputError
-from fluxplex.tables.layout import REMARK, HeaderTest, Layout, find_delimiter, find_layout
+from fluxplex.tables.cells import Cells, without_remarks
+from fluxplex.tables.delimiter import REMARK, find_delimiter
+from fluxplex.tables.layout import HEAD_ROWS, HeaderTest, Rows, find_layout
 from fluxplex.tables.numbers import to_numpy
 from fluxplex.tables.text import open_file
 
-_HEAD_LINES = 200
+MAX_LINE = 1 << 24  # characters in a line, or in a quoted cell
 _BLOCK = 1 << 22  # characters
+_HEAD = 1 << 20  # characters, beyond which a few long rows are enough to find the layout
 _PADDING = set(' \t\v\f"')
-
-
-class Cells(NamedTuple):
-    """What a file holds: trimmed text, a column at a time, with each row's line."""
-
-    layout: Layout
-    columns: list[pa.ChunkedArray]
-    lines: NDArray[np.int64]
 
 
 def read_delimited(path: Path, is_header: HeaderTest | None, codec: str) -> Cells:
     """Read a text file whose cells are parted by commas, semicolons, tabs, bars or spaces."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     with open_file(path, "rt", codec) as file:
-        head = list(islice(file, _HEAD_LINES))
+        head = _head(path, file)
         if any("\0" in line for line in head):
             raise InputError(f"{path}: holds NUL bytes, so it is damaged or is not text")
         delimiter = find_delimiter(head)
+        if delimiter == " ":
+            head = list(io.StringIO(_single_spaced("".join(head))))
+        layout = find_layout(path, _split(head, delimiter), is_header, delimiter)
         file.seek(0)
-        source = io.StringIO(_single_spaced(file.read(), is_header)) if delimiter == " " else file
-        return read_cells(path, source, delimiter, is_header)
+        done = sum(1 for _ in islice(file, layout.first_row - 1))
+        tables, places = [], []
+        for block in _blocks(path, file):
+            block = _single_spaced(block) if delimiter == " " else block
+            table, lines, count = _read_block(path, block, done + 1, delimiter, layout.width)
+            tables.append(table)
+            places.append(lines)
+            done += count
+    return without_remarks(Cells(layout, pa.concat_tables(tables).columns, np.concatenate(places)))
 
 
-def read_cells(path: Path, file: IO[str], delimiter: str, is_header: HeaderTest | None) -> Cells:
-    """Read a block at a time, so that only the cells are ever held. `path` is for messages."""
-    layout = find_layout(path, list(islice(file, _HEAD_LINES)), delimiter, is_header)
-    file.seek(0)
-    done = len(list(islice(file, layout.first_row - 1)))
-    tables, places = [], []
-    for block in _blocks(file):
-        table = _parse(block, delimiter, layout.width)
-        count = block.count("\n") if table is None or '"' in block else len(table)
-        lines, done = np.arange(count) + done + 1, done + count
-        if table is None or len(table) != count:
-            block, lines = _regular_rows(path, block, lines, delimiter, layout.width)
-            table = _parse(block, delimiter, layout.width)
-        if table is None:
-            raise InputError(f"{path}: the quotes from line {lines[0]} on cannot be made out")
-        cells = [column.chunk(0) for column in table.columns]
-        if not block.isascii() or any(mark in block for mark in _PADDING - {delimiter}):
-            cells = [_trimmed(column) for column in cells]
-        table, keep = pa.Table.from_arrays(cells, table.column_names), _is_filled(cells)
-        tables.append(table.filter(keep) if keep.false_count else table)
-        places.append(lines[to_numpy(keep)])
-    return Cells(layout, pa.concat_tables(tables).columns, np.concatenate(places))
+def _read_block(
+    path: Path, block: str, first: int, delimiter: str, width: int
+) -> tuple[pa.Table, NDArray[np.int64], int]:
+    """The rows that hold anything, their lines, and how many lines the block has."""
+    table = _parse(block, delimiter, width)
+    count = block.count("\n") if table is None or '"' in block else len(table)
+    lines = np.arange(count) + first
+    if table is None or len(table) != count:
+        block, lines = _regular_rows(path, block, lines, delimiter, width)
+        table = _parse(block, delimiter, width)
+    if table is None:
+        raise InputError(f"{path}: the quotes from line {first} on cannot be made out")
+    cells = [column.chunk(0) for column in table.columns]
+    if not block.isascii() or any(mark in block for mark in _PADDING - {delimiter}):
+        cells = [_trimmed(column) for column in cells]
+    table, keep = pa.Table.from_arrays(cells, table.column_names), _is_filled(cells)
+    return table.filter(keep) if keep.false_count else table, lines[to_numpy(keep)], count
 
 
-def _single_spaced(text: str, is_header: HeaderTest | None) -> str:
-    """One space between cells, and no remarks but a header like ``# source target``."""
+def _line(path: Path, file: IO[str]) -> str:
+    line = file.readline(MAX_LINE + 1)
+    if len(line) > MAX_LINE:
+        raise InputError(f"{path}: a line is longer than the limit of {MAX_LINE:,} characters")
+    return line
 
-    def unremarked(match: re.Match[str]) -> str:
-        words, below = (match[1] or "").split(), match[2].split()
-        is_kept = is_header and len(words) == len(below) and is_header(words)
-        return "\n" + " ".join(words if is_kept else ())
 
-    text = f"\n{text}\n".replace("\t", " ")
+def _closing(path: Path, file: IO[str], text: str) -> list[str]:
+    """The further lines that close a quote left open by `text`, which may be a lone inch mark."""
+    lines: list[str] = []
+    is_open, size = '"' in text and text.count('"') % 2, 0
+    while is_open and size < MAX_LINE and (line := _line(path, file)):
+        lines.append(line)
+        is_open, size = not line.count('"') % 2, size + len(line)
+    return lines
+
+
+def _head(path: Path, file: IO[str]) -> list[str]:
+    """The first lines. Remarks do not count, since some files start with hundreds."""
+    lines: list[str] = []
+    rows = size = 0
+    while rows < HEAD_ROWS and (size < _HEAD or (rows < 8 and size < 2 * MAX_LINE)):
+        if not (line := _line(path, file)):
+            break
+        is_row = bool(line.strip()) and not REMARK.match(line)
+        more = _closing(path, file, line) if is_row and re.search(r'(^|[,;\t| ])"', line) else []
+        lines += [line, *more]
+        rows, size = rows + is_row, size + len(line) + sum(map(len, more))
+    return lines
+
+
+def _split(lines: list[str], delimiter: str) -> Rows:
+    reader = csv.reader(map(_unquoted, lines), delimiter=delimiter, skipinitialspace=True)
+    rows, start = {}, 1
+    for cells in islice(reader, 50 * HEAD_ROWS):
+        if any(row := [cell.strip() for cell in cells]):
+            is_parted = delimiter == " " and len(row) > 1 and not row[0].strip("#%")
+            rows[start] = [f"{row[0]} {row[1]}", *row[2:]] if is_parted else row
+        start = reader.line_num + 1
+    return rows
+
+
+def _unquoted(line: str) -> str:
+    """A quote in a remark opens nothing."""
+    is_risky = '"' in line and REMARK.match(line) and re.search(r'[,;\t| ]"[^"]*$', line)
+    return line.replace('"', "'") if is_risky and line.count('"') % 2 else line
+
+
+def _single_spaced(text: str) -> str:
+    """One space between cells, and none around a line."""
+    text = text.replace("\t", " ")
     while "  " in text:
         text = text.replace("  ", " ")
-    text = text.replace(" \n", "\n").replace("\n ", "\n")
-    return re.sub(r"\n[#%]( .*)?(?=\n(.*))", unremarked, text)[1:]
+    return text.replace(" \n", "\n").replace("\n ", "\n").strip(" ")
 
 
-def _blocks(file: IO[str]) -> Iterator[str]:
-    """Whole lines, ending outside any quoted cell."""
-    while block := file.read(_BLOCK) + file.readline():
-        if '"' in block and block.count('"') % 2:
-            for line in islice(file, 1000):  # no further: the quote may be a lone inch mark
-                block += line
-                if line.count('"') % 2:
-                    break
+def _blocks(path: Path, file: IO[str]) -> Iterator[str]:
+    """Whole lines, ending outside any quoted cell, so that only the cells are ever held."""
+    while block := file.read(_BLOCK) + _line(path, file):
+        block += "".join(_closing(path, file, block))
         yield block if block.endswith("\n") else block + "\n"
 
 
@@ -116,7 +154,7 @@ def _regular_rows(
     path: Path, block: str, numbers: NDArray[np.int64], delimiter: str, width: int
 ) -> tuple[str, NDArray[np.int64]]:
     """The slow way: blank out remarks, refuse ragged rows, and find where each row starts."""
-    lines = list(io.StringIO(block))
+    lines = list(map(_unquoted, io.StringIO(block)))
     reader, rows, starts = csv.reader(lines, delimiter=delimiter), [], [0]
     for cells in reader:
         text, place = "".join(lines[starts[-1] : reader.line_num]), numbers[starts[-1]]

@@ -28,12 +28,19 @@ MISSING_WORDS = (
     ),
     *("\N{EN DASH}", "\N{EM DASH}", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
 )
+_PROBE = 200  # cells
 _GROUP_MARKS = {".": "[, ']", ",": "[. ']"}
 _PATTERNS = {
     mark: rf"(?i)^[+-]?(((\d+|[1-9]\d?\d?({group}\d\d\d)+)([{mark}]\d*)?|[{mark}]\d+)"
     r"(e[+-]?\d+)?|inf|infinity)$"
     for mark, group in _GROUP_MARKS.items()
 }
+_MONTH_OR_HOUR = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|[ap]m|st|nd|rd|th"
+_QUANTITY = (  # 12 kg, 45% or -$3.50
+    r"^(?P<sign>[+-]?)(?P<before>[$€£¥₹]?) ?"
+    r"(?P<number>[+-]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][+-]?\d+)?)"
+    r" ?(?P<after>(?:[%‰°$€£¥₹\pL][\pL\pN%°/^·*. -]{0,11})?)$"
+)
 
 
 @dataclass(frozen=True)
@@ -43,10 +50,12 @@ class Numbers:
     Attributes:
         values: (rows,) NaN where the cell is missing or is no number. Infinities are kept.
         strays: The rows whose cell is neither a number nor a word for "missing".
+        unit: What stands beside every number, such as ``kg`` or ``%``.
     """
 
-    values: NDArray[np.float64]
+    values: np.ndarray
     strays: NDArray[np.intp]
+    unit: str = ""
 
     @property
     def is_numeric(self) -> bool:
@@ -85,13 +94,24 @@ def parse_numbers(cells: pa.ChunkedArray, mark: str | None) -> Numbers:
     """Read a column; `mark` is the table's decimal mark, for columns that prove none."""
     if not pa.types.is_string(cells.type):
         return Numbers(_floats(cells), np.empty(0, np.intp))
-    plain = cells if mark != "," else _swap_marks(cells)
-    for attempt in (lambda: plain, lambda: _without_missing(plain)):
+    # A cast that fails is slow, so the first cells decide which ones are worth trying.
+    swap = _swap_marks if mark == "," else lambda cells: cells
+    attempts = [swap, lambda cells: _without_missing(swap(cells))]
+    for attempt in attempts:
         try:
-            return Numbers(_floats(attempt()), np.empty(0, np.intp))
+            _floats(attempt(cells[:_PROBE]))
+            return Numbers(_floats(attempt(cells)), np.empty(0, np.intp))
         except pa.ArrowInvalid:
             continue
-    return _parse_untidy(_without_missing(cells), mark)
+    coded = cells.combine_chunks().dictionary_encode()
+    indices = to_numpy(coded.indices)
+    try:
+        distinct = _parse_untidy(_without_missing(pa.chunked_array([coded.dictionary])), mark)
+    except AmbiguousNumberError as error:
+        raise AmbiguousNumberError(int((indices == error.row).argmax())) from None
+    is_stray = np.zeros(len(coded.dictionary), bool)
+    is_stray[distinct.strays] = True
+    return Numbers(distinct.values[indices], np.flatnonzero(is_stray[indices]), distinct.unit)
 
 
 def _floats(cells: pa.ChunkedArray) -> NDArray[np.float64]:
@@ -112,6 +132,7 @@ def _parse_untidy(cells: pa.ChunkedArray, mark: str | None) -> Numbers:
     """The slow way, for grouped or typeset digits, accountants' signs and stray words."""
     cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "\N{MINUS SIGN}", "-")
     cells = pc.replace_substring_regex(cells, r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2")
+    cells, unit = _without_unit(cells)
     readings = {}
     for candidate, pattern in _PATTERNS.items():
         numbers = pc.if_else(pc.match_substring_regex(cells, pattern), cells, None)
@@ -124,4 +145,16 @@ def _parse_untidy(cells: pa.ChunkedArray, mark: str | None) -> Numbers:
     elif mark is None and (differ := np.flatnonzero(point > comma)).size:
         raise AmbiguousNumberError(int(differ[0]))
     values = readings[mark or "."]
-    return Numbers(values, np.flatnonzero(np.isnan(values) & to_numpy(cells.is_valid())))
+    return Numbers(values, np.flatnonzero(np.isnan(values) & to_numpy(cells.is_valid())), unit)
+
+
+def _without_unit(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str]:
+    """The bare numbers, if one unit stands beside them all. Only a zero may go without."""
+    found = pc.extract_regex(cells, _QUANTITY)
+    sign, before, number, after = (pc.struct_field(found, place) for place in range(4))
+    units = pc.binary_join_element_wise(before, after, "")
+    units = units.filter(pc.or_(pc.not_equal(units, ""), pc.match_substring_regex(number, "[1-9]")))
+    distinct = units.unique().to_pylist()
+    if len(distinct) != 1 or not distinct[0] or re.fullmatch(_MONTH_OR_HOUR, distinct[0].lower()):
+        return cells, ""
+    return pc.coalesce(pc.binary_join_element_wise(sign, number, ""), cells), distinct[0]

@@ -14,6 +14,7 @@ from typing import IO, Any
 import charset_normalizer
 
 from fluxplex.errors import InputError
+from fluxplex.tables.names import natural_order
 
 _BLOCK = 1 << 18
 _NARROW = ["utf_8", "cp1252"]
@@ -36,12 +37,6 @@ def parts_of(path: Path) -> list[Path]:
     )
     parts = [x for x in files if not any(p[0] in "._" for p in x.relative_to(path).parts)]
     return sorted((part for part in parts if part.is_file()), key=natural_order)
-
-
-def natural_order(name: object) -> list[Any]:
-    """A sorting key that puts ``part-2`` before ``part-10``."""
-    pieces = re.split(r"([0-9]{1,18})", str(name))
-    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
 
 
 @contextmanager

@@ -1,38 +1,64 @@
-"""Which columns of a user's table or image are features."""
+"""What reading gives: the cells to cluster, and all that is needed to explain the result."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from fluxplex.errors import InputError
-from fluxplex.tables.numbers import MISSING_WORDS
-from fluxplex.tables.table import Table, read_table
-from fluxplex.tables.text import reading, suffix_of
+from fluxplex.fluid.columns import Columns
+from fluxplex.tables.names import natural_order
+from fluxplex.tables.numbers import MISSING_WORDS, to_numpy
 
-_ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|uid|uuid)|id[\W_].*|index|idx|row|no\.?|nr\.?|#|unnamed: \d+|"
-    r"__index_level_\d+__|(row|sample|serial|record)[\W_]?(number|num|no\.?|nr\.?))|.*[a-z](Id|ID)"
-)
-_CLOCK_NAME = re.compile(r"(?i)(.*[\W_])?(time|epoch)([\W_].*)?")
-_DATE_NAME = re.compile(r"(?i)(.*[\W_])?(date|datetime|timestamp)([\W_].*)?|day")
-_CLASS_NAME = re.compile(r"(?i)label|class|target|cluster|community")
+
+@dataclass
+class Scene:
+    """Where the rows lie on a raster's grid.
+
+    Attributes:
+        shape: Height and width of the whole grid.
+        transform: The affine a, b, c, d, e, f from column and line to map coordinates, if any.
+        crs: As WKT, if one is declared.
+        pixels: (rows,) ascending, line x width + column. A pixel without data is no row.
+        lines: The first line of this block, and the one after its last.
+        is_sample: Whether the rows are only a sample of the pixels that have data.
+    """
+
+    shape: tuple[int, int]
+    transform: tuple[float, ...] | None
+    crs: str | None
+    pixels: np.ndarray
+    lines: tuple[int, int]
+    is_sample: bool = False
+
+    def image(self, values: np.ndarray, fill: float) -> np.ndarray:
+        """(lines, width) the rows' `values` in their places, and `fill` elsewhere."""
+        (start, stop), width = self.lines, self.shape[1]
+        image = np.full((stop - start) * width, fill, values.dtype)
+        image[self.pixels - start * width] = values
+        return image.reshape(-1, width)
 
 
 @dataclass
 class Features:
-    """A table, parted into what is clustered and what is only carried along.
+    """A table, a log or a scene, parted into what is clustered and what is only carried along.
 
     Attributes:
         cells: (rows, features), NaN where missing.
-        carried: The other columns, as text.
-        label: The carried column that holds known classes, if one does.
-        notes: What the user should know about how the file was read.
-        image_shape: Rows and columns of pixels, if the table is an image.
+        carried: The other columns as text, a cell for each input row.
+        label: The carried column of classes that score the result, if there is one.
+        notes: What the user should know about how the input was read.
+        known: The carried column of classes that steer it, if there is one.
+        has_clock: Whether a clock shows the rows to be in the order of time.
+        category: (features,) -1 for a measurement; the 0/1 columns of one category share a
+            number. A category of two levels has one column.
+        modality: (features,) the place in `modalities` of the file that each comes from.
+        are_bands: Whether the features are the bands of a scene.
+        window_of: (input rows,) each one's window, if the rows of `cells` are windows.
+        recipe: JSON that makes the same features from new files or arrays.
     """
 
     source: str
@@ -41,59 +67,68 @@ class Features:
     carried: dict[str, pa.ChunkedArray]
     label: str | None
     notes: list[str]
+    known: str | None = None
+    has_clock: bool = False
+    category: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    modality: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    modalities: list[str] = field(default_factory=list)
+    are_bands: bool = False
+    window_of: np.ndarray | None = None
+    scene: Scene | None = None
+    recipe: dict[str, Any] = field(default_factory=dict)
     image_shape: list[int] | None = None
 
-    def classes(self) -> np.ndarray:
-        """(rows,) each row's known class as a number, or -1 where it has none."""
-        coded = self.carried[self.label or ""].combine_chunks().dictionary_encode()
-        known = np.array([name.lower() not in MISSING_WORDS for name in coded.dictionary.tolist()])
-        return np.where(known, np.arange(len(known)), -1)[coded.indices.to_numpy()]
+    def __post_init__(self) -> None:
+        """Unless said otherwise, the features are measurements of one modality."""
+        if not len(self.category):
+            self.category = np.full(len(self.names), -1)
+        if not len(self.modality):
+            self.modality = np.zeros(len(self.names), int)
+        self.modalities = self.modalities or [self.source]
+        self.image_shape = list(self.scene.shape) if self.scene else self.image_shape
+
+    def columns(self) -> Columns:
+        """What the numerics need to know besides the cells."""
+        return Columns(self.category, self.modality, self.has_clock)
+
+    def class_names(self, column: str | None = None) -> list[str]:
+        """The classes in a carried column, by default the label, in the order of their numbers."""
+        return self._coded(column)[0]
+
+    def input_classes(self, column: str | None = None) -> np.ndarray:
+        """(input rows,) each one's place in `class_names`, or -1 where it has no class."""
+        return self._coded(column)[1]
+
+    def classes(self, column: str | None = None) -> np.ndarray:
+        """(rows,) as `input_classes`; a window has the commonest class among its rows."""
+        names, classes = self._coded(column)
+        if self.window_of is None:
+            return classes
+        keys = (self.window_of * len(names) + classes)[classes >= 0]
+        pairs, counts = np.unique(keys, return_counts=True)
+        pairs = pairs[np.argsort(-counts, kind="stable")]
+        windows, first = np.unique(pairs // max(1, len(names)), return_index=True)
+        commonest = np.full(len(self.cells), -1)
+        commonest[windows] = pairs[first] % max(1, len(names))
+        return commonest
+
+    def per_input(self, values: np.ndarray) -> np.ndarray:
+        """Values of the rows of `cells`, repeated for the input rows that each stands for."""
+        return values if self.window_of is None else values[self.window_of]
+
+    def _coded(self, column: str | None) -> tuple[list[str], np.ndarray]:
+        coded = self.carried[column or self.label or ""].combine_chunks().dictionary_encode()
+        words = coded.dictionary.tolist()
+        names = sorted((x for x in words if x.lower() not in MISSING_WORDS), key=natural_order)
+        number = {name: place for place, name in enumerate(names)}
+        return names, np.array([number.get(x, -1) for x in words], int)[to_numpy(coded.indices)]
 
 
-def read_features(
-    path: str | Path, label: str | None = None, ignore: Sequence[str] = (), use: Sequence[str] = ()
-) -> Features:
-    """Read any table that `read_table` does, or a .npy table or rows x columns x bands image.
+def read_features(path: Any, label: Any = None, ignore: Any = (), use: Any = ()) -> Features:
+    from importlib import import_module
 
-    Args:
-        label: The column of known classes, which only scores the result.
-        ignore: Columns to carry along unused.
-        use: Numeric columns to cluster although they look like ids, clocks or classes.
-    """
-    path = Path(path)
-    table, image_shape = (
-        _read_array(path) if suffix_of(path) == ".npy" else (read_table(path), None)
-    )
-    label = table.find(label) if label else None
-    forced = set(table.columns if image_shape else map(table.find, use))
-    reasons = {table.find(name): "ignored" for name in ignore}
-    reasons |= {label: "the known classes"} if label else {}
-
-    columns = np.empty((len(table.columns), len(table)))
-    names: list[str] = []
-    notes = list(table.notes)
-    for name in table.columns:
-        if name in reasons:
-            continue
-        numbers = table.numbers(name)
-        if not numbers.is_numeric:
-            reasons[name] = _why_not_numeric(table, name, numbers.values)
-        elif name not in forced and (suspicion := _suspicion(name, numbers.values)):
-            reasons[name] = f"{suspicion}; list it under `use` (--use) to cluster on it"
-        else:
-            columns[len(names)] = numbers.values
-            names.append(name)
-            notes += _cell_notes(table, name, numbers.strays, np.isinf(numbers.values))
-    unused = [f"{name!r} is not a feature: {reason}" for name, reason in reasons.items()]
-    if not names:
-        raise InputError(f"{path}: no column is a numeric feature; {'; '.join(unused[:5])}")
-    carried = {name: table.text(name) for name in table.columns if name in reasons}
-    features = Features(
-        str(path), columns[: len(names)].T, names, carried, label, unused + notes, image_shape
-    )
-    if label and (features.classes() >= 0).sum() < 2:
-        raise InputError(f"{path}: the column {label!r} gives the class of fewer than two rows")
-    return features
+    read = import_module("fluxplex.fluid.inputs.read")
+    return read.read_features(path, read.Options(label=label, ignore=ignore, use=use))
 
 
 @contextmanager
@@ -103,59 +138,3 @@ def naming(features: Features) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{features.source}: {error}") from None
-
-
-def _read_array(path: Path) -> tuple[Table, list[int] | None]:
-    with reading(path, ValueError):
-        array = np.lib.format.open_memmap(path, mode="r")
-    if array.ndim not in (2, 3) or array.dtype.kind not in "biuf" or not array.size:
-        raise InputError(
-            f"{path}: holds {array.dtype} of shape {array.shape}; expected numbers, as rows x "
-            "features or as rows x columns x bands"
-        )
-    cells = array.reshape(-1, array.shape[-1]).T.astype(
-        np.result_type(array.dtype, "f4"), order="C"
-    )
-    word, image_shape = ("band", list(array.shape[:2])) if array.ndim == 3 else ("column", None)
-    columns = {f"{word} {i}": pa.chunked_array([column]) for i, column in enumerate(cells, 1)}
-    return Table(path, columns, np.arange(1, cells.shape[1] + 1), False, [], None, 1), image_shape
-
-
-def _why_not_numeric(table: Table, name: str, values: np.ndarray) -> str:
-    if count := np.count_nonzero(~np.isnan(values)):
-        return f"it holds more words than numbers ({count:,})"
-    words = (x for x in table.text(name).unique()[:100].tolist() if x.lower() not in MISSING_WORDS)
-    word = next(words, None)
-    return f"it holds text or dates, such as {word[:30]!r}" if word else "it is empty"
-
-
-def _suspicion(name: str, values: np.ndarray) -> str:
-    """Why a numeric column should not steer the communities, or nothing."""
-    if _CLASS_NAME.fullmatch(name):
-        return "it is named like known classes"
-    values = values[np.isfinite(values)]
-    whole = (values == np.rint(values)).all()
-    if whole and _ID_NAME.fullmatch(name):
-        return "it is named like an id"
-    if _DATE_NAME.fullmatch(name):
-        return "it is named like a date"
-    if len(values) < 10 or values.min() == values.max():
-        return ""
-    steps = np.diff(values) * np.sign(values[-1] - values[0])
-    if (steps >= 0).all() and _CLOCK_NAME.fullmatch(name):
-        return "it is a clock"
-    if (steps > 0).all() and ((whole and len(values) >= 30) or np.ptp(steps) < 1e-3 * steps[0]):
-        return "it counts the rows"
-    if whole and np.ptp(values) == len(values) - 1 == len(np.unique(values)) - 1:
-        return "it numbers the rows"
-    return ""
-
-
-def _cell_notes(table: Table, name: str, strays: np.ndarray, infinite: np.ndarray) -> list[str]:
-    found = {"not numbers": strays, "infinite": np.flatnonzero(infinite)}
-    return [
-        f"{name!r}: {len(rows):,} cell(s) are {fault} and count as missing, the first "
-        f"{table.text(name)[int(rows[0])].as_py()!r} ({table.place(rows[0])})"
-        for fault, rows in found.items()
-        if len(rows)
-    ]

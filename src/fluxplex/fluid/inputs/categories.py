@@ -1,0 +1,67 @@
+"""Text and true/false columns as features: a 0/1 column for each level."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from fluxplex.fluid.inputs.recipe import Column
+from fluxplex.report.wording import counted, some
+from fluxplex.tables.names import natural_order
+from fluxplex.tables.numbers import MISSING_WORDS, to_numpy
+
+FEW_LEVELS = 30  # up to which `categories` takes a column
+MAX_LEVELS = 200  # up to which `use` does
+_GAP_WORDS = set(MISSING_WORDS) - {"none", "nil"}  # "none" is an answer, as to "which treatment?"
+
+
+def levels_of(cells: pa.ChunkedArray, gap_words: Sequence[str]) -> list[str]:
+    """The distinct words, in one spelling each. Past `MAX_LEVELS`, only some of them."""
+    spelling: dict[str, str] = {}
+    for word in cells.unique()[: 4 * MAX_LEVELS].tolist():
+        if not _is_gap(word, gap_words):
+            spelling.setdefault(_key(word), word)
+    return sorted(spelling.values(), key=lambda word: natural_order(_key(word)))
+
+
+def has_few(levels: Sequence[str], rows: int) -> bool:
+    """Whether the words sort the rows into groups, rather than name them."""
+    return 2 <= len(levels) <= min(FEW_LEVELS, max(2, rows / 2))
+
+
+def feature_names(column: Column) -> list[str]:
+    if column.levels is None:
+        return [column.name]
+    return [f"{column.name}={level}" for level in column.levels[len(column.levels) == 2 :]]
+
+
+def one_hot(
+    cells: pa.ChunkedArray, column: Column, gap_words: Sequence[str]
+) -> tuple[np.ndarray, list[str]]:
+    """(features, rows) of 0 and 1, and notes. A gap or an unknown level is NaN in all of them.
+
+    Of two levels only the second gets a column, since the other would say the same again.
+    """
+    levels = column.levels or []
+    place = {_key(level): number for number, level in enumerate(levels)}
+    coded = cells.combine_chunks().dictionary_encode()
+    words, indices = coded.dictionary.tolist(), to_numpy(coded.indices)
+    numbers = np.array([place.get(_key(word), -1) for word in words], int)
+    by_level = np.column_stack([np.eye(len(levels)), np.full(len(levels), np.nan)]).astype("f4")
+    unknown = [i for i in np.flatnonzero(numbers < 0) if not _is_gap(words[i], gap_words)]
+    notes = []
+    if unknown:
+        count = counted(int(np.isin(indices, unknown).sum()), "cell")
+        which = some([repr(words[i][:30]) for i in unknown], 3)
+        notes.append(f"{column.name!r}: new levels count as missing in {count}: {which}")
+    return by_level[len(levels) == 2 :, numbers[indices]], notes
+
+
+def _is_gap(word: str, gap_words: Sequence[str]) -> bool:
+    return word.lower() in _GAP_WORDS or word.casefold() in gap_words
+
+
+def _key(word: str) -> str:
+    """``Male`` is ``male`` and ``2.0`` is ``2``, but the genotype ``Aa`` is not ``AA``."""
+    word = word.removesuffix(".0")
+    return word.casefold() if len(word) > 2 or word.lower() == "no" else word
