@@ -8,6 +8,7 @@ dependencies:
   - numpy>=2.0,<3
   - pandas>=2.2,<3
   - pyarrow>=20,<24
+  - rasterio>=1.4,<2
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2
   - threadpoolctl>=3.5

@@ -2,7 +2,6 @@
 channels: [conda-forge]
 dependencies:
   - python=3.11
-  - charset-normalizer>=3.3
   - filelock>=3.15
   - lazy-loader>=0.4
   - matplotlib-base>=3.9,<4
@@ -14,5 +13,3 @@ dependencies:
   - scipy>=1.14,<2
   - threadpoolctl>=3.5
   - tqdm>=4.66
-  - pip
-  - pip: [clevercsv>=0.8, python-calamine>=0.12]

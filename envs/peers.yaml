@@ -2,7 +2,6 @@
 channels: [conda-forge]
 dependencies:
   - python=3.11
-  - charset-normalizer>=3.3
   - filelock>=3.15
   - lazy-loader>=0.4
   - numba>=0.61
@@ -15,4 +14,4 @@ dependencies:
   - scipy>=1.14,<2
   - umap-learn>=0.5.7
   - pip
-  - pip: [clevercsv>=0.8, evoc>=0.3, fast-hdbscan>=0.3, genieclust>=1.2, python-calamine>=0.12, torch-geometric>=2.6]
+  - pip: [evoc>=0.3, fast-hdbscan>=0.3, genieclust>=1.2, torch-geometric>=2.6]
