@@ -18,7 +18,7 @@ from benchmarks.harness import ROOT, Row, best_time, reference_data, run_command
 from fluxplex import Multiplex, analyze, read_multiplex
 from fluxplex.fluid.inputs.features import read_features
 from fluxplex.multiplex.output.figure import plot_analysis
-from fluxplex.spectral.connectivity import fiedler
+from fluxplex.spectral.modes import fiedler
 
 EXAMPLE = ROOT / "resources/example_network.csv"
 COUPLING = 1.0

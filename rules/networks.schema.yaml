@@ -14,3 +14,10 @@ properties:
         nodes: {enum: [all, largest, core]}
         unweighted: {type: boolean}
         coupling: {type: number, exclusiveMinimum: 0}
+        directed: {type: boolean}
+        undirected: {type: boolean}
+        encoding: {type: string}
+        topology: {enum: [all, chain, ring]}
+        copies: {enum: [all, present]}
+        rates: {type: [object, string], additionalProperties: {type: number, exclusiveMinimum: 0}}
+        sweep: {type: [array, string], items: {type: number, exclusiveMinimum: 0}}

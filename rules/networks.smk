@@ -1,4 +1,4 @@
-# A user's own multiplex: the exact verdict and its picture.
+# A user's own multiplex: the exact verdict, its picture and its tables.
 
 from fluxplex.multiplex.readers.companions import input_files
 
@@ -39,3 +39,31 @@ rule analyze_network:
         contents=contents(network_inputs),
     script:
         "../workflow_scripts/analyze_network.py"
+
+
+def analysed_networks(wildcards):
+    if not config["networks"]:
+        with refusing():
+            raise InputError("config: networks: none is listed")
+    return {name: f"results/network_{name}" for name in config["networks"]}
+
+
+rule tabulate_networks:
+    """results/networks: one table of all the networks listed under `networks`."""
+    input:
+        lambda wildcards: list(analysed_networks(wildcards).values()),
+    output:
+        figures("results/networks", "Networks", "All"),
+    log:
+        "logs/networks.log",
+    conda:
+        "../envs/networks.yaml"
+    threads: 1
+    resources:
+        mem_mb=per_attempt(1000),
+        runtime=per_attempt(10),
+    params:
+        code=code("tabulate_networks"),
+        folders=analysed_networks,
+    script:
+        "../workflow_scripts/tabulate_networks.py"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from fluxplex import analyze, read_multiplex
-from fluxplex.multiplex.output.results import ANALYSIS
+from fluxplex.multiplex.output.record import ANALYSIS
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "resources/example_network.csv"
@@ -25,7 +25,7 @@ def islands(tmp_path):
 def test_the_report_names_cut_off_nodes_and_the_way_out(cli, islands):
     report = cli(islands, text=True)
     assert "No layer links 2 nodes to the rest: d, \\x1b[2Je" in report
-    assert "--nodes largest" in report and "--nodes core" in report
+    assert "--nodes largest" in report and "--nodes core" not in report
     largest = cli(islands, "--nodes", "largest")
     assert [pair["verdict"] for pair in largest["pairs"]] == ["slower", "faster", "connects"]
     assert cli(islands, "--nodes", "core", "--layers", "_x,$y^$")["nodes"] == 2
@@ -68,9 +68,10 @@ def test_the_drawn_curve_crosses_the_best_layer_at_the_onset():
     from matplotlib.figure import Figure
 
     from fluxplex.multiplex.output.figure import draw_gap_curve
+    from fluxplex.multiplex.traces import gap_curve
 
     analysis, axes = analyze(read_multiplex(EXAMPLE)), Figure().subplots()
-    draw_gap_curve(axes, analysis)
+    draw_gap_curve(axes, analysis, gap_curve(analysis))
     curve = dict(axes.lines[0].get_xydata())
     assert curve[analysis.onset_coupling] == pytest.approx(analysis.best_layer.lambda2)
     assert curve[analysis.transition_coupling] == pytest.approx(2 * analysis.transition_coupling)

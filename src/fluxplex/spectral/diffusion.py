@@ -3,35 +3,65 @@
 from functools import partial
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy import linalg
+from scipy.sparse.linalg import LinearOperator, cg, expm_multiply
 
-from fluxplex.spectral.connectivity import Layers
+from fluxplex.spectral.connectivity import Layers, is_directed
+from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.laplacian import SupraLaplacian, Vector
 from fluxplex.spectral.preconditioner import Operator, approximate_inverse
 
 _PLAIN_STEPS, _IMPLICIT_STEPS = 24, 12
 _STIFF = 200  # the largest eigenvalue times the time span, up to which plain steps are enough
+_DENSE_SIZE, _MAX_WORK = 700, 1e9  # for directed layers
 
 
-def decay(layers: Layers, coupling: float, start: Vector, times: Vector) -> Vector:
+def decay(layers: Layers, coupling: Coupling, start: Vector, times: Vector) -> Vector | None:
     """The distance from consensus at `times`, as a share of that of `start` (layers, nodes).
 
-    The flow is solved exactly in the span of a few time steps (a Krylov space). If it is stiff
-    they are implicit, so that the cost grows with neither the time span nor the weights' range.
+    `times` are evenly spaced from 0. None if the layers are directed, large and stiff.
     """
-    laplacian = SupraLaplacian(layers)
-    coupling, times = coupling / laplacian.unit, times * laplacian.unit
+    laplacian = SupraLaplacian(layers, coupling)
+    x = laplacian.flatten(start)
+    x -= (laplacian.null @ x) * laplacian.null
+    simulate = _directed if is_directed(layers) else _undirected
+    return simulate(laplacian, x / np.linalg.norm(x), times * laplacian.unit)
+
+
+def _directed(laplacian: SupraLaplacian, x: Vector, times: Vector) -> Vector | None:
+    """Step by step with the matrix exponential, since modes that turn must not be damped."""
+    matrix = -times[1] * laplacian.matrix(laplacian.strength)
+    if laplacian.size <= _DENSE_SIZE:
+        step = linalg.expm(matrix.toarray()).dot
+    elif (laplacian.norm(laplacian.strength) * times[-1] + 5 * len(times)) * matrix.nnz < _MAX_WORK:
+        step = partial(expm_multiply, matrix)
+    else:
+        return None
+    distances = [1.0]
+    for _ in times[1:]:
+        x = step(x)
+        x -= (laplacian.null @ x) * laplacian.null
+        distances.append(float(np.linalg.norm(x)))
+    return np.array(distances)
+
+
+def _undirected(laplacian: SupraLaplacian, x: Vector, times: Vector) -> Vector:
+    """Exactly, in the span of a few time steps (a Krylov space).
+
+    If the flow is stiff they are implicit, so that the cost grows with neither the time span nor
+    the weights' range.
+    """
+    coupling, null = laplacian.strength, laplacian.null
     step: Operator = partial(laplacian.apply, coupling=coupling)
     if is_stiff := laplacian.norm(coupling) * times.max() > _STIFF:
         step = _implicit_step(laplacian, coupling, leak=2 * _IMPLICIT_STEPS / times.max())
 
-    x = start.ravel() - start.mean()
-    basis = x[None] / np.linalg.norm(x)
+    basis = x[None]
     for _ in range(_IMPLICIT_STEPS if is_stiff else _PLAIN_STEPS):
         x = step(basis[-1])
         length = np.linalg.norm(x)
         for _ in range(2):
-            x -= x.mean() + (basis @ x) @ basis
+            x -= (null @ x) * null + (basis @ x) @ basis
         if np.linalg.norm(x) <= 1e-9 * length:  # a small graph has no further direction
             break
         basis = np.vstack([basis, x / np.linalg.norm(x)])

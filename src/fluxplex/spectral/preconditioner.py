@@ -17,20 +17,25 @@ _EXACT_SIZE = 2000
 
 
 def approximate_inverse(laplacian: SupraLaplacian, coupling: float, leak: float = 0) -> Operator:
-    """Solve (L + `leak` I) x = b roughly. Without a leak, b sums to 0 on each component."""
+    """Solve (L + `leak` I) x = b roughly. Without a leak, b must lie in the range of L."""
     ends, weights = laplacian.graph(coupling, leak)
     size = max(laplacian.size, int(ends.max(initial=0)) + 1)
-    solve = (_exact if size <= _EXACT_SIZE else _sampled)(ends, weights, size)
+    solve, root = graph_inverse(ends, weights, size), np.sqrt(laplacian.mass)
 
     def inverse(b: Vector) -> Vector:
         padded = np.zeros(size)
-        padded[: len(b)] = b
+        padded[: len(b)] = b = root * b
         if leak:
             padded[-1] = -b.sum()  # the ground takes up what leaks
         x = solve(padded)
-        return x[: len(b)] - x[-1] if leak else x[: len(b)]
+        return root * (x[: len(b)] - (x[-1] if leak else 0))
 
     return inverse
+
+
+def graph_inverse(ends: NDArray[np.int32], weights: Vector, size: int) -> Operator:
+    """The same for the Laplacian of the graph with `ends` (edges, 2). It may overwrite b."""
+    return (_exact if size <= _EXACT_SIZE else _sampled)(ends, weights, size)
 
 
 def _exact(ends: NDArray[np.int32], weights: Vector, size: int) -> Operator:

@@ -12,32 +12,34 @@ from fluxplex.spectral.preconditioner import Operator, approximate_inverse
 RESIDUAL = 1e-7  # relative; bounds the eigenvalue's error, which is usually near its square
 MAX_STEPS = 20_000
 _WIDTH, _KEPT = 10, 3  # vectors in the subspace at most, and eigenvectors kept when it is full
-_STIFF = 300  # the ratio of largest to lowest eigenvalue from which a factorisation pays
+STIFF = 300  # the ratio of largest to lowest eigenvalue from which a factorisation pays
 
 
 @dataclass(frozen=True)
 class Pencil:
-    """The ratio xᵀAx / xᵀBx, to be minimised over vectors that sum to 0 on each of some blocks.
+    """The ratio xᵀAx / xᵀBx, to be minimised over a subspace.
 
-    B may be singular if A is positive on its null space.
+    B may be singular if A is positive on its null space, and indefinite if A is semidefinite.
 
     Attributes:
         b: None stands for the identity.
-        coupling: Given the ratio θ, the coupling at which `laplacian` resembles A - θB.
-        blocks: The number of equal parts of x that each sum to 0.
+        coupling: Given the ratio θ, the coupling at which `laplacian` resembles A - θB. None
+            if no Laplacian does, and the steps are to be plain.
+        centre: The orthogonal projection onto the subspace.
         shift: The multiple of I that was taken off a Laplacian to make A.
     """
 
     laplacian: SupraLaplacian
     a: Operator
     b: Operator | None
-    coupling: Callable[[float], float]
-    blocks: int = 1
+    coupling: Callable[[float], float] | None
+    centre: Operator
     shift: float = 0.0
 
-    def centre(self, x: Vector) -> Vector:
-        parts = x.reshape(self.blocks, -1)
-        return (parts - parts.mean(axis=1, keepdims=True)).ravel()
+
+def orthogonal_to(basis: Vector) -> Operator:
+    """The projection that takes the orthonormal rows of `basis` out of a vector."""
+    return lambda x: x - (basis @ x) @ basis
 
 
 def minimise(
@@ -60,18 +62,17 @@ def minimise(
         x, ax, bx = space.best()
         energy = float(x @ ax)
         ratio, scale = energy / float(x @ bx), max(abs(energy), pencil.shift)
-        direction = residual = ax - ratio * bx
+        direction = residual = pencil.centre(ax - ratio * bx)
         error = np.linalg.norm(residual) / scale
 
         # Plain steps suit expanders. Paths, lattices and uneven weights need the inverse.
-        coupling = pencil.coupling(ratio)
-        is_stiff = pencil.laplacian.norm(coupling) > _STIFF * scale
+        coupling = pencil.coupling(ratio) if pencil.coupling else 0
+        is_stiff = pencil.coupling and pencil.laplacian.norm(coupling) > STIFF * scale
         is_current = inverse is not None and factorised_at / 4 <= coupling <= factorised_at * 4
         if is_stiff and not is_current and error > tolerance:
             inverse, factorised_at = approximate_inverse(pencil.laplacian, coupling), coupling
         if inverse is not None:
             # The residual of the inverse operator, which rounding in x does not swamp.
-            residual = pencil.centre(residual)
             direction = pencil.centre(inverse(residual))
             error = min(error, np.sqrt(abs(residual @ direction) / scale))
 

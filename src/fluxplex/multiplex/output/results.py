@@ -5,17 +5,26 @@ from pathlib import Path
 from typing import Any
 
 from fluxplex.multiplex.analysis import Analysis
-from fluxplex.multiplex.output.report import as_record, as_text
-from fluxplex.store.formats import Format, write_json
+from fluxplex.multiplex.output import report
+from fluxplex.multiplex.output.figure import caption, plot_analysis
+from fluxplex.multiplex.output.record import stamped
+from fluxplex.multiplex.output.tables import write_tables
+from fluxplex.multiplex.traces import Traces
+from fluxplex.report.page import Page, as_text
+from fluxplex.store.formats import write_json, write_text
+from fluxplex.store.report import write_page
 
-ANALYSIS = Format("network analysis", 1)
+FILES = ("metrics.json", "report.txt", "network.png", "coupling.csv", "nodes.csv", "layers.csv")
 
 
-def stamped(analysis: Analysis, reading: Mapping[str, Any]) -> dict[str, Any]:
-    """The analysis as JSON data, with its format's version and the settings that made it."""
-    return as_record(analysis) | ANALYSIS.stamp({**reading, "coupling": analysis.coupling})
-
-
-def write_analysis(folder: Path, analysis: Analysis, reading: Mapping[str, Any]) -> None:
-    write_json(folder / "metrics.json", stamped(analysis, reading))
-    (folder / "report.txt").write_text(as_text(analysis) + "\n", encoding="utf-8")
+def write_analysis(
+    folder: Path, title: str, analysis: Analysis, traces: Traces, settings: Mapping[str, Any]
+) -> None:
+    """Fill `folder` with `FILES`, the links' table if there is one, and the page."""
+    plot_analysis(analysis, traces, folder / "network.png")
+    write_tables(folder, analysis, traces.curve)
+    write_json(folder / "metrics.json", stamped(analysis, settings))
+    sections = report.sections(analysis)
+    write_text(folder / "report.txt", as_text(sections) + "\n")
+    figures, tags = {"network.png": caption(analysis, traces)}, {"verdict": analysis.verdict}
+    write_page(folder, Page(title, report.finding(analysis), sections, figures, tags))

@@ -1,0 +1,211 @@
+"""The eigenvalue of lowest real part in one strongly connected block of a directed Laplacian.
+
+Three searches give it with its right and left vectors: LAPACK's, Arnoldi's on a polynomial of the
+block, and Arnoldi's on its inverse. None is trusted; `directed` bounds the error of what they find.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+from scipy.sparse.csgraph import breadth_first_order
+from scipy.sparse.linalg import SuperLU, splu
+
+from fluxplex.spectral.arnoldi import Chebyshev, Filter, Ritz, arnoldi
+from fluxplex.spectral.laplacian import Vector
+
+EPSILON = float(np.finfo(float).eps)
+MAX_WORK = 4e10  # multiplications for one eigenvector: about a minute
+MAX_SPREAD = 1e-3  # relative; how far rounding may have scattered a defective eigenvalue's copies
+_MAX_PRODUCTS = 100_000
+_INVERSE_LOOKS = 40
+
+
+class Found(NamedTuple):
+    """An eigenvalue with imaginary part >= 0, and orthonormal bases (k, size) of its subspaces.
+
+    Both are orthogonal to what was excluded. Left vectors are those of Bᵀ, not conjugated.
+    """
+
+    value: complex
+    right: NDArray
+    left: NDArray
+
+
+class Unconverged(Exception):
+    """The search ran out of work. `is_final` if rescaling the block would not help."""
+
+    def __init__(self, is_final: bool = False) -> None:
+        self.is_final = is_final
+
+
+def by_lapack(matrix: sparse.csr_array, excluded: Vector) -> Found:
+    """Copies that rounding cannot tell apart come together, as their mean, which is well posed."""
+    rest = np.linalg.qr(excluded.T, "complete")[0][:, len(excluded) :]
+    block = rest.T @ (matrix @ rest)
+    values, left, right = linalg.eig(block, left=True, check_finite=False)
+    first = np.lexsort([-values.imag, values.real])[0]
+    value, noise = values[first], 10 * EPSILON * linalg.norm(block, 1)
+    blur = noise / (abs(np.vdot(left[:, first], right[:, first])) + EPSILON)
+    radius = np.clip(blur, 1e-9 * abs(value.real), MAX_SPREAD * abs(value.real))
+    if (near := abs(values - value) <= radius).sum() == 1:
+        return Found(value, right.T[near] @ rest.T, left.T[near].conj() @ rest.T)
+    bases = []
+    for side in (block, block.T):
+        try:
+            _, vectors, count = linalg.schur(
+                side, "complex", sort=lambda x: abs(x - value) <= radius
+            )
+        except linalg.LinAlgError:
+            raise Unconverged from None
+        if count != near.sum():
+            raise Unconverged
+        bases.append(vectors.T[:count] @ rest.T)
+    return Found(values[near].mean(), *bases)
+
+
+class Krylov:
+    """The sparse searches of one block.
+
+    A polynomial suits expanders, whose factors would fill in. The inverse suits paths and
+    lattices, whose λ2 is far below their degrees. The polynomial goes first, until it has cost
+    what the factors would.
+    """
+
+    def __init__(self, matrix: sparse.csr_array, is_closed: bool) -> None:
+        self.matrix, self.is_closed, self.size = matrix, is_closed, matrix.shape[0]
+        self.degree = float(matrix.diagonal().max())
+        self.polynomial: Chebyshev | None = None
+        self.shift: complex | None = None  # of the inverse that last found the eigenvalue
+        self.factors: tuple[complex, SuperLU] | None = None
+
+    def right(self, excluded: Vector, residual: float) -> tuple[complex, NDArray]:
+        """The leftmost eigenvalue and its vector, to a `residual` relative to the real part."""
+        start = np.random.default_rng(len(excluded)).standard_normal(self.size)
+        if self.shift is None:
+            outline = next(arnoldi(self.matrix, lambda _, image: image, excluded, start, first=16))
+            values, (x, error) = outline.values, outline.pair(0)
+            if error <= residual * values[0].real:
+                return values[0], x
+            self.polynomial = Chebyshev(self.matrix, values)
+            steps = arnoldi(self.matrix, self.polynomial.filter(False), excluded, x.real + x.imag)
+            if pair := self._converged(self._while_cheaper(steps), residual):
+                return pair
+        pair, self.shift = self._near(0, excluded, start, residual), 0
+        if not len(excluded):  # an M-matrix, whose leftmost eigenvalue is its smallest
+            return pair
+        for shift in self._heights(pair, excluded, start):
+            other = self._near(shift, excluded, start, residual)
+            if other[0].real < pair[0].real * (1 - 1e-9):
+                pair, self.shift = other, shift
+        return pair
+
+    def left(self, excluded: Vector, value: complex, right: NDArray, residual: float) -> NDArray:
+        """The left vector that goes with `right`."""
+        start, turned = right.real + right.imag, self.matrix.T
+        if self.shift is None:
+            function = self.polynomial.filter(True) if self.polynomial else lambda _, image: image
+            steps = self._while_cheaper(arnoldi(turned, function, excluded, start, value, first=4))
+            if pair := self._converged(steps, residual):
+                return pair[1]
+            self.shift = 1j * value.imag
+        steps = arnoldi(turned, self._inverse(self.shift, excluded, True), excluded, start, value)
+        if pair := self._converged(islice(steps, _INVERSE_LOOKS), residual):
+            return pair[1]
+        raise Unconverged
+
+    def _converged(self, steps: Iterator[Ritz], residual: float) -> tuple[complex, NDArray] | None:
+        for values, pair in steps:
+            x, error = pair(0)
+            if error <= max(residual * values[0].real, 30 * EPSILON * self.degree):
+                return values[0], x
+        return None
+
+    def _while_cheaper(self, steps: Iterator[Ritz]) -> Iterator[Ritz]:
+        """The polynomial's estimates, for as long as they cost less than a factorisation."""
+        each = 4 * (self.polynomial.degree if self.polynomial else 1)
+        for looks, ritz in enumerate(steps, 2):
+            yield ritz
+            products = looks * each
+            is_slow = products > 300 or ritz.values[0].real < self.degree / 300
+            if is_slow and products * self.matrix.nnz > self._factor_work:
+                return
+            if products * self.matrix.nnz > MAX_WORK or products > _MAX_PRODUCTS:
+                if self._factor_work < 2 * MAX_WORK:
+                    return
+                raise Unconverged(is_final=True)
+
+    @cached_property
+    def _factor_work(self) -> float:
+        return factor_work(self.matrix)
+
+    def _near(
+        self, shift: complex, excluded: Vector, start: Vector, residual: float
+    ) -> tuple[complex, NDArray]:
+        steps = arnoldi(self.matrix, self._inverse(shift, excluded), excluded, start, first=12)
+        if pair := self._converged(islice(steps, _INVERSE_LOOKS), residual):
+            return pair
+        raise Unconverged
+
+    def _heights(
+        self, pair: tuple[complex, NDArray], excluded: Vector, start: Vector
+    ) -> Iterator[complex]:
+        """Points on the imaginary axis near which an eigenvalue may lie further left than `pair`.
+
+        The inverse sees only what is near 0, and a slow mode can turn fast, as around a heavy
+        cycle. By Gershgorin's and Bendixson's theorems it lies below a height `top`. Real shifts,
+        each ten times the last, show the outline of the spectrum up to there.
+        """
+        rate, shift = pair[0].real, abs(pair[0])
+        skew = abs(self.matrix - self.matrix.T).sum(axis=1).max() / 2
+        top = min(skew, np.sqrt(2 * self.degree * abs(rate)))
+        while 0 < 3 * shift < top:
+            shift *= 10
+            inverse = self._inverse(-min(shift, top), excluded)
+            with suppress(StopIteration):
+                values, ritz = next(arnoldi(self.matrix, inverse, excluded, start, first=32))
+                steep = np.flatnonzero(values.imag > np.maximum(2 * values.real, 2 * abs(pair[0])))
+                doubtful = [i for i in steep[:4] if values[i].real - ritz(i)[1] < rate]
+                yield from 1j * values.imag[doubtful[:2]]
+
+    def _inverse(self, shift: complex, excluded: Vector, transposed: bool = False) -> Filter:
+        """(B - shift)⁻¹, or its imaginary part, for a `shift` with no positive real part."""
+        if self.factors is None or self.factors[0] != shift:
+            self.factors = None  # one at a time in memory
+            self.factors = shift, factorise(self.matrix, shift or -1e-14 * self.degree)
+        solve, side = self.factors[1].solve, "T" if transposed else "N"
+        if shift.imag:
+            return lambda x, _: solve(x.astype(complex), side).imag.copy()
+        if not self.is_closed:
+            return lambda x, _: solve(x, side)
+        # The block is singular. Consensus would swamp the rest, so it is taken out first.
+        null = excluded[0]
+        stationary = solve(null, "T")
+        stationary /= stationary @ null
+        if transposed:
+            return lambda x, _: (y := solve(x, "T")) - stationary * (null @ y)
+        return lambda x, _: solve(x - null * (stationary @ x))
+
+
+def factorise(matrix: sparse.csr_array, shift: complex) -> SuperLU:
+    """LU of B - shift, which is diagonally dominant and needs no pivoting."""
+    shifted = matrix - (shift if shift.imag else shift.real) * sparse.eye_array(matrix.shape[0])
+    try:
+        return splu(shifted.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+    except RuntimeError:
+        raise Unconverged from None
+
+
+def factor_work(matrix: sparse.csr_array) -> float:
+    """Roughly what a sparse LU costs, from the widest level of a breadth-first search."""
+    graph = abs(matrix)
+    far = breadth_first_order(graph, 0, directed=False, return_predecessors=False)[-1]
+    order, parents = breadth_first_order(graph, far, directed=False)
+    places = np.empty(matrix.shape[0], int)
+    places[order] = np.arange(len(order))
+    return float((places[order[1:]] - places[parents[order[1:]]]).max(initial=1)) ** 3 / 4
