@@ -12,5 +12,6 @@ dependencies:
   - pyarrow>=20,<24
   - python-igraph>=1.0,<2
   - scipy>=1.14,<2
+  - tqdm>=4.66
   - pip
   - pip: [clevercsv>=0.8, python-calamine>=0.12]
