@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.harness import Row
 
 HEADER = ("Feature", "Through", "Case", "Time", "Beside", "Its time", "Lead", "Peak MB", "At 10x")
-HELPERS = {"harness", "held_out"}
+
 
 
 def duration(seconds: float) -> str:
@@ -33,7 +33,8 @@ def cells(row: Row) -> tuple[str, ...]:
 
 
 def main() -> None:
-    known = sorted({file.stem for file in Path(__file__).parent.glob("[!_]*.py")} - HELPERS)
+    files = sorted(Path(__file__).parent.glob("[!_]*.py"))
+    known = [file.stem for file in files if "\ndef rows(" in file.read_text(encoding="utf-8")]
     if unknown := set(sys.argv[1:]) - set(known):
         sys.exit(f"no benchmark {', '.join(unknown)}; there are {', '.join(known)}")
     print("|", " | ".join(HEADER), "|\n" + "|---" * len(HEADER) + "|")

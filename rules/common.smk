@@ -56,8 +56,9 @@ def contents(files):
 
 
 def made_here(file):
-    """Whether a rule makes the file, so that Snakemake knows when it changes."""
-    return any(rule.is_producer(str(file)) for rule in workflow.rules if rule.conda_env)
+    """Whether a rule of ours makes the file, so that Snakemake knows when it changes."""
+    ours = (rule for rule in workflow.rules if rule.params.get("code"))
+    return any(rule.is_producer(str(file)) for rule in ours)
 
 
 def one_of(names):

@@ -19,7 +19,7 @@ ENVIRONMENT = {
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
 
-_LOGIN = re.compile(r"(?<=://)(\S*)@")  # greedy, as a password may hold any mark
+_LOGIN = re.compile(r"(?<=://)((?:(?!, ).)*)@")  # greedy, as a password may hold any mark
 _SECRET_OPTION = re.compile(
     r"(?i)([?&;](?:\w*_)?(?:password|passwd|pwd|token|secret|key)=)[^\s&'\"]+"
 )
