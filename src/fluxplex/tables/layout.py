@@ -20,6 +20,7 @@ MAX_COLUMNS = 50_000
 _SAMPLE_CELLS = 2_000  # from which the decimal mark is found
 _SAMPLE_COLUMNS = 100  # from which further lines of the header are told
 _NO_ROW = re.compile(r"```|sep=.?$|TOA5$|TOACI1$")  # a fence, Excel's hint, a Campbell logger
+_PLAIN_UNIT = re.compile(r"^[(\[%°]|/|^deg")  # unlike "a" or "m", this is nothing else
 _UNIT = re.compile(
     r"(?i)[(\[%°].*|[a-zµ]{1,4}\^?\d?/\w.*|deg.*|[kmµunch]?(m|g|s|v|a|w|l|pa|hz|bar)|[kcf]|pp[mb]|"
     r"sec|min|h|volts?|percent|utc|avg|smp|tot|std"
@@ -122,14 +123,14 @@ def _remarked_header(
 
 def _names_columns(row: list[str], body: list[list[str]]) -> bool:
     is_units = sum(bool(_UNIT.fullmatch(cell)) for cell in row) > len(row) / 3 and (
-        len(set(row)) < len(row) or any(re.search(r"^[(\[%°]|/|^deg", cell) for cell in row)
+        len(set(row)) < len(row) or any(_PLAIN_UNIT.search(cell) for cell in row)
     )
     return not is_units and _looks_like_header(row, body)
 
 
 def _commonest(counts: Iterable[int]) -> int:
-    """Of equally common ones, the largest."""
-    return max(Counter(counts).items(), key=lambda item: item[::-1])[0]
+    """Among the last rows, below any long preamble. Of equally common ones, the largest."""
+    return max(Counter(list(counts)[-HEAD_ROWS // 3 :]).items(), key=lambda item: item[::-1])[0]
 
 
 def _reach(row: list[str]) -> int:
@@ -197,11 +198,12 @@ def _continues_header(rows: list[list[str]], is_edges: bool) -> bool:
         row[i]
         for i in numeric
         if row[i] == "-" or not (row[i].lower() in MISSING_WORDS or is_number(row[i]))
-        if not _recurs(row, i, below[3:])
+        if not any(other[i : i + 1] == [row[i]] for other in below[3:])
     ]
     units = sum(bool(_UNIT.fullmatch(word)) for word in words)
     if numbers := [cell for cell in row if is_number(cell)]:  # a ratio's unit is 1
-        return set(numbers) == {"1"} and units > len(numbers) and not is_edges
+        is_plain = any(_PLAIN_UNIT.search(word) for word in words if _UNIT.fullmatch(word))
+        return set(numbers) == {"1"} and is_plain and units >= len(numbers) and not is_edges
     if re.match(r"\d+[-/.:]\d+[-/.:]", row[0]):
         return False
     if is_edges:

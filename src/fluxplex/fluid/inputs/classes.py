@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -58,7 +59,7 @@ def blanked(
     words = dict(zip(*(field.tolist() for field in found.flatten()), strict=True))
     numeric = {x: float(x) for x in words if x.removeprefix("-").replace(".", "", 1).isdecimal()}
     has_gaps = any(word.lower() in MISSING_WORDS for word in words)
-    counts = {numeric.get(word, word): count for word, count in words.items()}
+    counts: dict[Any, int] = {numeric.get(word, word): count for word, count in words.items()}
     # Classes may well be numbered up to 99 or 999, so only negative codes are conventional.
     void = _no_class(counts, gaps, (-1,) if is_known and not has_gaps else (), below=0)
     blank = [x for x in words if numeric.get(x) in void or x.casefold() in gaps.words]

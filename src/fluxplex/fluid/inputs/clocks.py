@@ -85,7 +85,9 @@ def _fits(values: np.ndarray, low: float, high: float) -> bool:
     if values[0] < low or values[0] > high:  # settles most columns at once
         return False
     values = values[~np.isnan(values)]
-    return bool(len(values) and ((values >= low) & (values <= high) & (values % 1 == 0)).all())
+    return bool(
+        len(values) and ((values >= low) & (values <= high) & (values == np.rint(values))).all()
+    )
 
 
 def _by_name(columns: Mapping[str, np.ndarray]) -> list[str]:

@@ -56,7 +56,7 @@ def learn_codes(cells: np.ndarray, columns: Sequence[Column], gaps: Gaps) -> Non
     ends = _ends(cells)
     suspect = (is_conventional(ends) | np.isin(ends, gaps.numbers)).any(axis=0)
     apart = {}
-    for place in np.flatnonzero(suspect) if gaps.is_automatic else ():
+    for place in np.flatnonzero(suspect).tolist() if gaps.is_automatic else ():
         apart[place] = _codes_apart(_readings(cells[:, place], gaps.numbers))
     total = sum(apart.values(), Counter[float]())
     for place, column in enumerate(columns):
@@ -77,8 +77,9 @@ def blank_codes(
         copy: Whether `cells` must stay as they are. They are copied only if they hold a code.
         is_new: Whether the rows are new ones, which may hold codes that the fitted ones did not.
     """
-    may_differ = is_new and gaps.is_automatic and cells.size
-    suspect = is_conventional(_ends(cells)).any(axis=0) if may_differ else [False] * len(columns)
+    suspect = np.zeros(len(columns), bool)
+    if is_new and gaps.is_automatic:
+        suspect[:] = is_conventional(_ends(cells)).any(axis=0)
     found: dict[str, Counter[str]] = {}
     for place, column in enumerate(columns):
         codes = [*gaps.numbers, *column.codes]

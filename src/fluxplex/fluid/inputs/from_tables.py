@@ -33,16 +33,15 @@ def table_features(
     for name in options.use:
         for place, own in _columns_called(tables, name):
             used[place].append(own)
-    asked = [(name, "ignored") for name in options.ignore] + [(options.join_on, "it is the key")]
-    asked += [(name, "the known classes") for name in options.class_sources]
-    for name, reason in asked:
-        for place, own in _columns_called(tables, name) if name else ():
+    asked = dict.fromkeys(options.ignore, "ignored")
+    asked |= {options.join_on: "it is the key"} if options.join_on else {}
+    asked |= dict.fromkeys(options.class_sources, "the known classes")
+    for name, reason in asked.items():
+        for place, own in _columns_called(tables, name):
             reasons[place][own] = reason
 
     for attempt in (options, replace(options, categories=True)):
-        chosen = [
-            tabular.choose(x, attempt, *own) for x, *own in zip(tables, reasons, used, strict=True)
-        ]  # type: ignore[arg-type]
+        chosen = [tabular.choose(x, attempt, reasons[i], used[i]) for i, x in enumerate(tables)]
         if any(columns for _, columns in chosen):
             break
     else:

@@ -28,7 +28,7 @@ SOURCE = "X"
 def features_of(
     X: Any, options: Options = DEFAULTS, recipe: Mapping[str, Any] | None = None
 ) -> Features:
-    """Every numeric column is a feature, and so are a data frame's categories. `X` is not changed.
+    """Every numeric column is a feature, and with `categories` so is text. `X` is not changed.
 
     Args:
         X: (rows, columns) an array, a list of rows, or a pandas, Polars or Arrow table.
@@ -53,7 +53,7 @@ def features_of(
     table = _table(X)
     if known:
         return recipe_features([table], known, options)
-    forced = [x for x in table.columns if x not in table.index and _is_usable(table, x)]
+    forced = [x for x in table.columns if x not in table.index and _is_usable(table, x, options)]
     return table_features([table], options, forced)
 
 
@@ -68,7 +68,7 @@ def _index(frame: Any) -> bool:
 
 def _numbers(X: Any) -> np.ndarray:
     if isinstance(X, np.ma.MaskedArray):
-        X = X.astype(np.result_type(X.dtype, "f4")).filled(np.nan)
+        X = np.ma.filled(X.astype(np.result_type(X.dtype, "f4")), np.nan)
     elif "pandas" in sys.modules and (isinstance(X, list | tuple) or getattr(X, "dtype", 0) == "O"):
         X = np.asarray(X)
         X = np.where(sys.modules["pandas"].isna(X), np.nan, X) if X.dtype == object else X
@@ -129,12 +129,14 @@ def _column(cells: Any) -> pa.Array:
         return pa.array(["" if cell is None else str(cell) for cell in cells])
 
 
-def _is_usable(table: Table, name: str) -> bool:
+def _is_usable(table: Table, name: str, options: Options) -> bool:
     """All but moments, and text that names the rows rather than sorting them."""
     kind = table.columns[name].type
+    if name in table.categorical or pa.types.is_boolean(kind):
+        return options.categories
     if not pa.types.is_string(kind):
         return not (pa.types.is_temporal(kind) or pa.types.is_nested(kind))
-    if name in table.categorical or table.numbers(name).is_numeric:
+    if table.numbers(name).is_numeric:
         return True
     levels = levels_of(table.text(name), ())
-    return has_few(levels, len(table)) and not is_date(levels[0])
+    return options.categories and has_few(levels, len(table)) and not is_date(levels[0])

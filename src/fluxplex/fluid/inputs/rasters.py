@@ -11,6 +11,7 @@ from urllib.parse import quote_from_bytes
 
 import numpy as np
 import rasterio
+from rasterio._err import CPLE_BaseError
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import RasterioError
 
@@ -79,7 +80,7 @@ def _offline(path: Path) -> Iterator[rasterio.Env]:
     with warnings.catch_warnings(action="ignore"), rasterio.Env(**_SETTINGS) as environment:
         try:
             yield environment
-        except (RasterioError, UnicodeError) as error:
+        except (RasterioError, CPLE_BaseError, UnicodeError) as error:
             cause = str(error.__cause__ or error)
             if "not recognized as" in cause:
                 cause = f"it is {kind_of(head_of(path)) or 'a file'} in no format that GDAL knows"

@@ -84,6 +84,6 @@ class Recipe:
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> Self:
         """From what `as_json` gave."""
-        fields = RECIPE.check(stored, "the model")
-        parts = [[Column(**column) for column in part] for part in fields["parts"]]
-        return cls(**fields | {"parts": parts})
+        fields = dict(RECIPE.check(stored, "the model"))
+        fields["parts"] = [[Column(**column) for column in part] for part in fields["parts"]]
+        return cls(**fields)

@@ -48,7 +48,7 @@ class Stack:
         file_of, first = self.file_of[list(bands)], 0
         for number, file in enumerate(self.files):
             if (places := np.flatnonzero(file_of == number)).size:
-                values = file.read([bands[place] - first for place in places], start, stop)
+                values = file.read([bands[place] - first for place in places.tolist()], start, stop)
                 if len(places) == len(bands):
                     return values.reshape(len(bands), -1).astype(self.dtype, copy=False).T
                 block[places] = values.reshape(len(places), -1)
