@@ -1,6 +1,7 @@
 """Every format gives back the network that was written, or a message that names the fault."""
 
 import csv
+import json
 
 import networkx as nx
 import openpyxl
@@ -124,14 +125,50 @@ def as_pajek(folder, rows):
     ids, rows = numbered(rows)
     lines = [f"*Vertices {len(ids)}", *(f'{place} "{name}" 0.1 0.2' for name, place in ids.items())]
     for number, (layer, edges) in enumerate(by_layer(rows).items(), 1):
-        lines += [f'*Arcs :{number} "{layer}"', *(f"{a} {b} {w} c Blue" for a, b, w in edges)]
+        lines += [f'*Edges :{number} "{layer}"', *(f"{a} {b} {w} c Blue" for a, b, w in edges)]
     return write_text(folder / "n.net", "\n".join(lines))
 
 
+def multigraph(rows):
+    return nx.MultiGraph((a, b, {"relation": x, "weight": float(w)}) for x, a, b, w in rows)
+
+
 def as_graphml(folder, rows):
-    graph = nx.MultiDiGraph((a, b, {"relation": x, "weight": w}) for x, a, b, w in rows)
+    graph = nx.MultiGraph((a, b, {"relation": x, "weight": w}) for x, a, b, w in rows)
     nx.write_graphml(graph, folder / "n.graphml")
     return folder / "n.graphml"
+
+
+def as_gexf(folder, rows):
+    nx.write_gexf(multigraph(rows), folder / "n.gexf")
+    return folder / "n.gexf"
+
+
+def as_json(folder, rows):
+    document = nx.node_link_data(multigraph(rows), edges="links")
+    return write_text(folder / "n.json", json.dumps(document))
+
+
+def as_networkx_list(folder, rows):
+    nx.write_edgelist(multigraph(rows), folder / "n.edgelist", delimiter="\t")
+    return folder / "n.edgelist"
+
+
+def as_dl(folder, rows):
+    layers = by_layer(rows)
+    lists = []
+    for layer in layers:
+        pairs = {pair: weight for (x, pair), weight in merged(rows).items() if x == layer}
+        lists.append("".join(f'"{a}" "{b}" {w}\n"{b}" "{a}" {w}\n' for (a, b), w in pairs.items()))
+    head = f"dl n={len(NAMES)} nm={len(layers)} format=el1\nmatrix labels: {' '.join(layers)}\n"
+    return write_text(folder / "n.dl", head + "labels embedded\ndata:\n" + "!\n".join(lists))
+
+
+def in_infomap(folder, rows):
+    ids, rows = numbered(rows)
+    lines = [f"*Vertices {len(ids)}", *(f'{place} "{name}"' for name, place in ids.items())]
+    lines += ["*Intra", *(f"{int(x == 'work')} {a} {b} {w}" for x, a, b, w in rows)]
+    return write_text(folder / "n.net", "\n".join([*lines, "*Inter", "0 1 1 0.5"]))
 
 
 def as_a_file_a_layer(folder, rows):
@@ -146,14 +183,29 @@ def as_a_file_a_layer(folder, rows):
 
 
 @pytest.mark.parametrize("save", [x for name, x in globals().items() if name.startswith("as_")])
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(networks())
 def test_round_trip(tmp_path_factory, save, rows):
     assert edges_in(read_multiplex(save(tmp_path_factory.mktemp("n"), rows))) == merged(rows)
 
 
-@pytest.mark.parametrize("save", [as_csv, as_comune, as_muxviz, as_mpx, as_pajek])
-@settings(max_examples=40)
+@pytest.mark.parametrize(
+    "save",
+    [
+        as_csv,
+        as_comune,
+        as_muxviz,
+        as_mpx,
+        as_pajek,
+        as_graphml,
+        as_gexf,
+        as_json,
+        in_infomap,
+        as_dl,
+        as_networkx_list,
+    ],
+)
+@settings(max_examples=25)
 @given(networks(), st.data())
 def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path_factory, save, rows, data):
     folder = tmp_path_factory.mktemp("n")
@@ -164,7 +216,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path_factory, s
     junk = data.draw(st.text('\n ,;"#*:-0x', max_size=3))
     write_text(victim, text[:start] + junk + text[start + data.draw(st.integers(0, 30)) :])
     try:
-        layers = read_multiplex(path).layers.values()
+        layers = read_multiplex(path, undirected=True).layers.values()
     except InputError as error:
         assert str(folder) in str(error)
     else:
@@ -197,7 +249,7 @@ PROJECT = (
     ],
 )
 def test_other_ways_to_write_it(tmp_path, name, text, options):
-    multiplex = read_multiplex(write_text(tmp_path / name, text), **options)
+    multiplex = read_multiplex(write_text(tmp_path / name, text), undirected=True, **options)
     assert edges_in(multiplex) == merged(TRIANGLE)
 
 
@@ -270,7 +322,7 @@ HEADER = "layer,source,target,weight\nx,a,b,1\n"
         ("n.mpx", "#EDGES\na,b,x\nb,c\n", "line 3: expected actor,actor,layer"),
         ("n.mpx", "#EGDES\na,b,x\n", "line 1: '#EGDES' is no section"),
         ("n.net", "*Vertices 2\n*Arcs :1\n1 3\n", "line 3: '1 3' are not two of the 2 vertices"),
-        ("n.net", "*Vertices 2\n*Multilayer\n1 1 2 2\n", "line 2: cannot read Pajek's .multilayer"),
+        ("n.net", "*Vertices 2\n*Events\nTI 1\n", "line 2: cannot read Pajek's .events"),
         ("n_config.txt", "gone.edges;x;\n", "line 1: cannot find the file 'gone.edges'"),
         ("n.graphml", "<graphml>", "n.graphml: cannot be read"),
         ("n.pickle", "", "are not read"),

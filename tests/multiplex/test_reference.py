@@ -49,6 +49,7 @@ def test_every_number_and_verdict(cli, folder, expected, key):
     home, names = key.split("/")
     command = [folder / home / name for name in names.split("+")]
     command += ["--columns", "layer,source,target"] * (home == "arxiv")
+    command.append("--undirected")
     cases = expected[key]
     layers = cli(*command)["layers"]
     assert [layer["edges"] for layer in layers] == cases.pop("edges")
@@ -66,7 +67,7 @@ def test_every_number_and_verdict(cli, folder, expected, key):
 
 
 def test_pajek_relations_match_the_edge_list(cli, folder, expected):
-    found = cli(folder / "krackhardt/Krackhardt_High-tech_managers.paj")
+    found = cli(folder / "krackhardt/Krackhardt_High-tech_managers.paj", "--undirected")
     assert found["lambda2"] == close(expected["krackhardt/network.graphml"]["weighted"]["lambda2"])
 
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from fluxplex.errors import InputError
 from fluxplex.multiplex.options import ASKING, QUESTION, recorded
+from fluxplex.multiplex.readers.options import READING
 from fluxplex.report.wording import shown, some
 
 if TYPE_CHECKING:
     from fluxplex.learn.predictor import Predictor
     from fluxplex.multiplex.analysis import Analysis
 
-READING = ("columns", "layer_column", "layers", "nodes", "unweighted")
 _PICTURES = (".png", ".pdf", ".svg")
 
 
@@ -89,7 +89,7 @@ def run(args: argparse.Namespace) -> None:
     if args.plot and args.plot.suffix.lower() not in _PICTURES:
         raise InputError(f"{args.plot}: --plot needs a name ending in {', '.join(_PICTURES)}")
     if args.plot:
-        check_not_input(args.plot, input_files(args.files))
+        check_not_input(args.plot, input_files(args.files, args.encoding))
     asked = {name: getattr(args, name) for name in (*QUESTION, *ASKING)}
     settings = recorded({"files": args.files, **reading_of(args), **asked})
     with ExitStack() as stack:
@@ -97,7 +97,7 @@ def run(args: argparse.Namespace) -> None:
         if args.out:
             from fluxplex.multiplex.output.results import FILES
 
-            inputs = input_files(args.files)
+            inputs = input_files(args.files, args.encoding)
             folder = stack.enter_context(
                 result_folder(args.out, "network", settings, inputs, FILES)
             )

@@ -7,17 +7,21 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from fluxplex.errors import InputError
-from fluxplex.multiplex.edges import Edges, invalid_weights, numbered
-from fluxplex.multiplex.network import Multiplex
-from fluxplex.multiplex.readers.listing import Listing, tidy
+from fluxplex.multiplex.edges import Edges, invalid_weights, joined, numbered
+from fluxplex.multiplex.network import Multiplex, check_size
+from fluxplex.multiplex.readers.limits import whole_number
+from fluxplex.multiplex.readers.listing import Listing, distinct, tidy
+from fluxplex.multiplex.readers.matching import Matching
 from fluxplex.report.wording import counted, some
 from fluxplex.tables.numbers import is_number
 
 
 class Assembly:
-    """Collects listings, matching nodes and layers across files by their ids."""
+    """Collects files' listings, matching nodes and layers across them by their ids."""
 
     def __init__(self, unweighted: bool) -> None:
         self.unweighted = unweighted
@@ -26,31 +30,47 @@ class Assembly:
         self.layer_labels: dict[str, str] = {}
         self.parts: dict[str, list[Edges]] = defaultdict(list)
         self.notes: list[str] = []
+        self.layer_hint = ""
+        self.matching = Matching()
 
-    def add(self, path: Path, name: str, listing: Listing) -> None:
+    def add(self, path: Path, name: str, listings: list[Listing]) -> None:
         """Take in a file's edges. `name` is their layer if they do not say."""
+        self.matching.check(path, listings)
+        names = distinct({str(at): x.name or x.key or str(at) for at, x in enumerate(listings, 1)})
+        for listing, own in zip(listings, names.values(), strict=True):
+            label = own if len(listings) > 1 or listing.file else name
+            key = listing.key if len(listings) > 1 and listing.key not in self.parts else ""
+            if listing.layer is None:
+                if (key or label) in self.parts:
+                    raise InputError(f"{path}: the layer {label} is given twice")
+                listing.layers = {key or label: label}
+            self._add(listing, key or label)
+            self.notes += [f"{(listing.file or path).name}: {note}" for note in listing.notes]
+
+    def _add(self, listing: Listing, layer: str) -> None:
         _check_names(listing)
         declared = {tidy(node): tidy(label) for node, label in listing.nodes.items()}
         numbered(declared, self.nodes)
         self.node_labels |= declared
         self.layer_labels |= listing.layers
+        self.layer_hint = listing.layer_hint
         source, target = listing.source.among(self.nodes), listing.target.among(self.nodes)
-        edges = Edges(source, target, self._weights(listing))
+        direction = np.full(len(source), listing.direction, np.int8)
+        columns: tuple[NDArray, ...] = source, target, self._weights(listing), direction
 
         if listing.layer is None:
-            if name in self.parts:
-                raise InputError(f"{path}: the layer {name} is given twice")
-            self.parts[name].append(edges)
+            self.parts[layer].append(Edges(*columns))
         else:
             order = np.argsort(listing.layer.codes, kind="stable")
-            groups = np.split(order, np.bincount(listing.layer.codes).cumsum()[:-1])
-            for layer, rows in zip(listing.layer.names, groups, strict=True):
-                self.parts[layer].append(edges.take(rows))
+            counts = np.bincount(listing.layer.codes, minlength=len(listing.layer.names))
+            for name, stop, count in zip(listing.layer.names, counts.cumsum(), counts, strict=True):
+                if count:
+                    rows = order[stop - count : stop]
+                    self.parts[name].append(Edges(*(column[rows] for column in columns)))
 
         used = dict.fromkeys([*listing.source.names, *listing.target.names] if declared else ())
         if undeclared := [node for node in used if node not in declared]:
             listing.notes.append(f"added nodes that were not declared: {some(undeclared)}")
-        self.notes += [f"{path.name}: {note}" for note in listing.notes]
 
     def _weights(self, listing: Listing) -> NDArray[np.float64]:
         if listing.weight is None:
@@ -71,32 +91,59 @@ class Assembly:
             )
         return weights
 
-    def multiplex(self, wanted: str | Sequence[str] | None) -> Multiplex:
-        """The multiplex of the `wanted` layers, or of all."""
+    def multiplex(
+        self, wanted: str | Sequence[str] | None, directed: bool | None, note_leftovers: bool
+    ) -> Multiplex:
+        """The multiplex of the `wanted` layers, or of all. `directed` is as for `from_edges`."""
         ids = list(dict.fromkeys([*self.layer_labels, *self.parts]))
-        if all(layer.isdecimal() for layer in ids):
+        if all(whole_number(layer) is not None for layer in ids):
             ids.sort(key=int)
-        names = dict(zip(ids, _distinct(ids, self.layer_labels), strict=True))
-        notes = list(self.notes)
+        names = distinct({own: self.layer_labels.get(own, own) for own in ids})
+        notes = list(dict.fromkeys(self.notes + self.matching.notes))
         if empty := [names.pop(layer) for layer in ids if layer not in self.parts]:
             notes.append(f"dropped declared layers without edges: {some(empty)}")
         if len(names) == 1:
             raise InputError(
-                f"there is only a single layer, {some(names.values())}; give one file a layer, "
-                "or say where the layers are with --layer-column or --columns"
+                f"there is only a single layer, {some(names.values())}; give one file a layer"
+                + f", or {self.layer_hint}" * bool(self.layer_hint)
             )
+        chosen = _choose(wanted, names) if wanted else names
+        check_size(len(self.nodes), list(chosen.values()))
+        layers = {name: joined(self.parts[layer]) for layer, name in chosen.items()}
+        nodes = list(distinct({own: self.node_labels.get(own, own) for own in self.nodes}).values())
         if wanted:
-            chosen = _choose(wanted, names)
             notes.append(f"kept {len(chosen)} of {counted(len(names), 'layer')}, and all nodes")
-            names = chosen
-        for kind, known in (("nodes", self.nodes), ("layers", names.values())):
+        if wanted and note_leftovers:
+            dropped = [part for own in names if own not in chosen for part in self.parts[own]]
+            notes += _leftovers(list(layers.values()), dropped, nodes)
+        for kind, known in (("nodes", self.nodes), ("layers", chosen.values())):
             if twins := _lookalikes(list(known)):
                 notes.append(f"{kind} with look-alike names are kept apart: {some(twins)}")
-        layers = {
-            name: Edges(*map(np.concatenate, zip(*self.parts[layer], strict=True)))
-            for layer, name in names.items()
-        }
-        return Multiplex.from_edges(layers, _distinct(list(self.nodes), self.node_labels), notes)
+        return Multiplex.from_edges(layers, nodes, notes, directed)
+
+
+def _leftovers(kept: list[Edges], dropped: list[Edges], nodes: list[str]) -> list[str]:
+    """A note, if nodes that only the dropped layers link are left alone."""
+
+    def graph(parts: list[Edges]) -> sparse.csr_array:
+        source, target, weight, _ = joined(parts)
+        is_link = (source != target) & (weight > 0)
+        links = sparse.csr_array((weight[is_link], (source[is_link], target[is_link])), shape)
+        return links + links.T
+
+    shape = len(nodes), len(nodes)
+    if not dropped:
+        return []
+    union = graph(kept)
+    left = np.flatnonzero((np.diff(union.indptr) == 0) & (np.diff(graph(dropped).indptr) > 0))
+    if not len(left):
+        return []
+    is_cause = connected_components(union, directed=False, return_labels=False) == len(left) + 1
+    effect = "are all that disconnects the rest" if is_cause else "disconnect the rest"
+    return [
+        f"nodes with edges only in the dropped layers {effect}: "
+        f"{some([nodes[at] for at in left])}; --nodes largest leaves them out"
+    ]
 
 
 def _check_names(listing: Listing) -> None:
@@ -104,13 +151,6 @@ def _check_names(listing: Listing) -> None:
         if (labels := getattr(listing, role)) and "" in labels.names:
             row = int(np.argmax(labels.codes == labels.names.index("")))
             raise InputError(f"{listing.place(row)}: the {role} is empty")
-
-
-def _distinct(ids: list[str], labels: dict[str, str]) -> list[str]:
-    """Each id's label, with the id added where two labels are alike."""
-    names = [labels.get(own, own) for own in ids]
-    uses = Counter(names)
-    return [x if uses[x] == 1 else f"{x} ({own})" for own, x in zip(ids, names, strict=True)]
 
 
 def _lookalikes(names: list[str]) -> list[str]:

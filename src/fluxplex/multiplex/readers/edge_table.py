@@ -1,52 +1,120 @@
-"""Read a table with an edge a row, with or without a header."""
+"""Read a table with an edge a row, with or without a header, or hand a matrix on."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from fluxplex.errors import InputError
+from fluxplex.multiplex.readers import header
 from fluxplex.multiplex.readers import roles as roles_of
 from fluxplex.multiplex.readers.companions import comune_files, read_labels
 from fluxplex.multiplex.readers.listing import Labels, Listing, Weights, tidy
+from fluxplex.multiplex.readers.matrix_table import read_matrix_table
+from fluxplex.multiplex.readers.options import Request
 from fluxplex.report.wording import counted, some
+from fluxplex.tables.kinds import SPREADSHEET_SUFFIXES
 from fluxplex.tables.numbers import is_number, to_numpy
+from fluxplex.tables.sheets import sheet_names
 from fluxplex.tables.table import Table, read_table
-from fluxplex.tables.text import suffix_of
+from fluxplex.tables.text import encoding_notes, suffix_of
 
 COMUNE = ("layer", "source", "target", "weight")
 EXTENDED = ("source", "layer", "target", "target_layer", "weight")  # muxViz's
 
+Conventions = Sequence[Sequence[str]]
 
-def read_edge_table(
-    path: Path,
-    columns: Sequence[str] | None,
-    layer_column: str | None,
-    is_one_layer: bool,
-    conventions: Sequence[Sequence[str]] = (),
-) -> Listing:
+
+def read_cells(path: Path, request: Request) -> Iterator[Listing]:
+    """A table of edges or a matrix. In a workbook, each sheet that holds one is a layer."""
+    sheets = sheet_names(path) if suffix_of(path) in SPREADSHEET_SUFFIXES else []
+    if len(sheets) > 1 and len(listings := list(_sheets(path, sheets, request))) > 1:
+        yield from listings
+    else:
+        yield read_edge_table(path, request)
+
+
+def _sheets(path: Path, sheets: list[str], request: Request) -> Iterator[Listing]:
+    """The sheets with a matrix or a header of edges, unless one of them has layers of its own."""
+    request = replace(request, other_files=request.other_files + 1)
+    found: list[Listing] = []
+    others: list[str] = []
+    for sheet in sheets:
+        try:
+            table = read_table(path, header.is_header, sheet=sheet)
+        except InputError:  # a cover, or notes
+            table = None
+        if table and table.has_header and not _is_square(table):
+            listing: Listing | None = _edges(table, request, (), sheet)
+        else:
+            listing = _matrix(path, request, sheet)
+        if listing is None:
+            others.append(sheet)
+        elif listing.layer is not None and len(listing.layer.names) > 1:
+            return
+        else:
+            listing.name = sheet
+            found.append(listing)
+    if found and others:
+        found[0].notes.append(f"sheets without edges or a matrix, left out: {some(others)}")
+    yield from found
+
+
+def read_edge_table(path: Path, request: Request, conventions: Conventions = ()) -> Listing:
     """Read the edges, and any CoMuNe files of labels beside them.
 
     Args:
-        columns: What each column holds, if the user said so.
-        layer_column: The name of the layers' column, if the user gave it.
-        is_one_layer: Whether other files hold the other layers.
         conventions: What the columns hold in this format, for each number of columns.
     """
-    labels = _Columns(table := read_table(path, roles_of.is_header))
+    may_be_matrix = not (request.columns or conventions or suffix_of(path) in (".edges", ".ncol"))
+    try:
+        table = read_table(path, header.is_header, request.encoding)
+    except InputError:
+        if may_be_matrix and (listing := _matrix(path, request)):
+            return listing
+        raise
+    if may_be_matrix and _is_square(table) and (listing := _matrix(path, request)):
+        return listing
+    return _edges(table, request, conventions)
+
+
+def _is_square(table: Table) -> bool:
+    """Roughly, since labels may not have been made out yet. An edge list's header says enough."""
+    width, is_long = len(table.columns), len(table) > 2 * len(table.columns) + 10
+    roles = header.named_roles(list(table.columns)[:200]) if table.has_header else {}
+    return not is_long and width > 1 and not {"source", "target"} <= roles.keys()
+
+
+def _matrix(path: Path, request: Request, sheet: str | None = None) -> Listing | None:
+    try:
+        table = read_table(path, None, request.encoding, sheet=sheet)
+    except InputError:
+        return None
+    return read_matrix_table(table, f"{path}, sheet {sheet}" if sheet else path, request)
+
+
+def _edges(
+    table: Table, request: Request, conventions: Conventions, sheet: str | None = None
+) -> Listing:
+    path, labels = table.path, _Columns(table)
     may_have_header = not (conventions or suffix_of(path) == ".ncol")
     if may_have_header and not table.has_header and _starts_with_names(labels):
         first = [column.at(0) for column in labels.values()]
-        table = read_table(path, lambda row: [tidy(cell) for cell in row if cell] == first)
-        labels = _Columns(table)
+        table = read_table(path, lambda row: [tidy(x) for x in row if x] == first, request.encoding)
         table.notes.append(f"took {some(first)} for a header, not for an edge")
+    elif table.has_header and _header_is_an_edge(labels):
+        table = read_table(path, lambda row: False, request.encoding, sheet=sheet)
+    labels = labels if table is labels.table else _Columns(table)
+    columns: Sequence[str] | None = request.columns
     if not (columns or table.has_header):
         conventions = conventions or _conventions(path, labels)
         columns = next((known for known in conventions if len(known) == len(labels)), None)
-    layer_column = layer_column and table.find(layer_column)
+    if request.layer_column:
+        request = replace(request, layer_column=table.find(request.layer_column))
     try:
-        roles = roles_of.assign(labels, table.has_header, columns, layer_column, is_one_layer)
+        roles = roles_of.assign(labels, table.has_header, columns, request)
     except InputError as error:
         raise InputError(f"{table.place()}: {error}") from None
 
@@ -54,15 +122,39 @@ def read_edge_table(
     listing.notes = [_reading(table, roles), *table.notes]
     if weight := roles.get("weight"):
         values = table.numbers(weight).values
-        listing.weight = Weights(values, lambda row: table.text(weight)[row].as_py())
+        listing.weight = Weights(values, lambda row: table.text(weight)[int(row)].as_py())
+    if kind := roles.get("direction"):
+        listing.direction = roles_of.directions(kind, labels[kind])
     if "layer" in roles:
         listing.layer = labels[roles["layer"]]
         if "target_layer" in roles:
             listing.drop_couplings(labels[roles["target_layer"]])
+    elif not request.is_one_layer:
+        spare = [name for name in labels if name not in roles.values()]
+        listing.layer_hint = roles_of.layer_hint({name: labels[name] for name in spare})
     for kind, file in comune_files(path).items():
-        setattr(listing, kind, read_labels(file))
+        declare(listing, kind, file, request)
         listing.notes.append(f"{kind} declared in {file.name}")
     return listing
+
+
+def declare(listing: Listing, kind: str, file: Path, request: Request) -> None:
+    """Take the ``nodes`` or the ``layers`` from a side file. Edges may use its ids or labels."""
+    labels = read_labels(file, request.encoding)
+    used = listing.source if kind == "nodes" else listing.layer
+    if used and labels.keys().isdisjoint(used.names):
+        labels = {name: name for name in labels.values()}
+    setattr(listing, kind, labels)
+    listing.notes += encoding_notes(file, request.encoding)
+
+
+def _header_is_an_edge(labels: "_Columns") -> bool:
+    """Whether names such as ``node1`` and ``node2`` come again below, as nodes."""
+    roles = header.named_roles(list(labels)[:200])
+    ends = [roles[role] for role in ("source", "target") if role in roles]
+    if len(roles) != 2 or len(ends) != 2 or header.word(ends[0]) in ("source", "from"):
+        return False
+    return any(name in labels[end].names for name in ends for end in ends)
 
 
 class _Columns(Mapping[str, Labels]):
@@ -101,7 +193,7 @@ def _starts_with_names(labels: _Columns) -> bool:
     return len(columns) > 2 or repeats or all(is_number(column.at(1)) for column in columns)
 
 
-def _conventions(path: Path, labels: _Columns) -> Sequence[Sequence[str]]:
+def _conventions(path: Path, labels: _Columns) -> Conventions:
     """The column orders that the file's name stands for."""
     if suffix_of(path) == ".ncol":
         return [("source", "target", "weight")]

@@ -1,144 +1,152 @@
-"""Read graph files whose nodes and edges carry attributes: GraphML, and igraph's formats."""
+"""A graph whose nodes and edges carry attributes, as GraphML, GEXF, GML and JSON hold it."""
 
-import gzip
-import html
-import math
-import re
-import tempfile
-import warnings
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
-from xml.etree import ElementTree
+
+import numpy as np
 
 from fluxplex.errors import InputError
-from fluxplex.multiplex.readers.listing import Labels, Listing, Weights, tidy
-from fluxplex.multiplex.readers.roles import layer_among, named_roles
-from fluxplex.report.wording import some
-from fluxplex.tables.text import open_file, read_text, reading, suffix_of
-
-_GRAPHML = (".graphml", ".graphmlz", ".xml")
-# Not igraph's pickles: loading one runs whatever code it holds.
-SUFFIXES = (*_GRAPHML, ".adj", ".adjacency", ".dimacs", ".dl", ".gml", ".graphdb", ".lgl")
+from fluxplex.multiplex.readers import roles as roles_of
+from fluxplex.multiplex.readers.header import named_roles
+from fluxplex.multiplex.readers.listing import Labels, Listing, Weights, distinct, namesakes
+from fluxplex.multiplex.readers.options import Request
+from fluxplex.report.wording import counted, some
 
 Attributes = dict[str, str]
 
+_NAMES = ("name", "label", "Name", "Label")
+_KEYS = ("key", "networkx_key", "id")  # where networkx writes the keys of a MultiGraph's edges
+
 
 @dataclass
-class _Graph:
-    nodes: dict[str, Attributes]  # by the file's own ids
-    ends: list[tuple[str, str]]
-    edges: list[Attributes]
+class Graph:
+    """Nodes and edges under the file's own ids.
+
+    Attributes:
+        directions: For each edge, as in a `Listing`.
+        groups: The ids of nodes that hold other nodes.
+    """
+
+    nodes: dict[str, Attributes] = field(default_factory=dict)
+    sources: list[str] = field(default_factory=list)
+    targets: list[str] = field(default_factory=list)
+    directions: list[int] = field(default_factory=list)
+    edges: list[Attributes] = field(default_factory=list)
+    groups: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+
+    def add_edge(self, source: str, target: str, direction: int, values: Attributes) -> None:
+        self.sources.append(source)
+        self.targets.append(target)
+        self.directions.append(direction)
+        self.edges.append(values)
 
 
-def read_graph(path: Path, layer_column: str | None, is_one_layer: bool) -> Listing:
-    """Read a graph whose edges may carry a weight and a layer."""
-    graph = _from_graphml(path) if suffix_of(path) in _GRAPHML else _from_igraph(path)
-    key, names = _node_names(path, graph, is_one_layer)
-    source, target = (Labels.of(names.get(x[end], x[end]) for x in graph.ends) for end in (0, 1))
+def graph_listing(path: Path, graph: Graph, request: Request) -> Listing:
+    """Find the nodes' names, and the edges' weights and layers, among the attributes."""
+    source, target = Labels.of(graph.sources).tidied(), Labels.of(graph.targets).tidied()
+    _drop_groups(graph, {*source.names, *target.names})
+    if not (graph.nodes or graph.edges):
+        raise InputError(f"{path}: there are no nodes")
+    key, labels = _node_labels(graph)
+    names = distinct(labels)
+    source, target = source.renamed(names), target.renamed(names)
     listing = Listing(
         lambda row: f"{path}, edge {row + 1} ({source.at(row)} to {target.at(row)})",
         source,
         target,
         nodes={name: name for name in names.values()},
-        notes=[f"{len(graph.edges):,} edges, with nodes known by {key}"],
+        notes=[f"{counted(len(graph.edges), 'edge')}, with nodes known by {key}", *graph.notes],
+        direction=np.array(graph.directions, np.int8),
+        namesakes=namesakes(labels),
     )
-
-    keys = list(dict.fromkeys(key for edge in graph.edges for key in edge if key != "id"))
-    columns = {key: [edge.get(key, "") for edge in graph.edges] for key in keys}
-    roles = named_roles([key for key in keys if key != layer_column])
-    if weight := roles.get("weight"):
-        cells = columns.pop(weight)
-        listing.weight = Weights.of([cell or "1" for cell in cells])
-        listing.notes.append(f"weights from {weight!r}" + ", and 1 where absent" * ("" in cells))
-    spare = {key: Labels.of(cells).tidied() for key, cells in columns.items()}
     try:
-        layer = _layer_key(spare, layer_column or roles.get("layer"), is_one_layer)
+        target_layer = _take_attributes(listing, graph.edges, request)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if layer:
-        listing.layer = spare.pop(layer)
-        listing.notes.append(f"layers from {layer!r}")
-    if spare:
-        listing.notes.append(f"edge attributes ignored: {some(spare)}")
+    if target_layer and listing.layer:
+        listing.drop_couplings(target_layer)
     return listing
 
 
-def _from_graphml(path: Path) -> _Graph:
-    """Not with igraph, which refuses what networkx writes for weights like 2 and 0.5 together."""
-    graph = _Graph({}, [], [])
-    keys: dict[str | None, str] = {}
-    defaults: dict[str, Attributes] = {"node": {}, "edge": {}}
-    opener = gzip.open if suffix_of(path) == ".graphmlz" else open_file
-    with reading(path, ElementTree.ParseError), opener(path) as file:
-        for _, element in ElementTree.iterparse(file):
-            tag, own = element.tag.rpartition("}")[2], element.get("id", "")
-            if tag == "key":
-                keys[own] = element.get("attr.name", own)
-                if default := element.findtext("{*}default"):
-                    defaults.get(element.get("for", "edge"), {})[keys[own]] = tidy(default)
-            elif tag in defaults:
-                data = (item for item in element if item.get("key") in keys)
-                values = defaults[tag] | {keys[x.get("key")]: tidy(x.text or "") for x in data}
-                if tag == "node":
-                    graph.nodes[tidy(own)] = values
-                else:
-                    graph.ends.append(
-                        (tidy(element.get("source", "")), tidy(element.get("target", "")))
-                    )
-                    graph.edges.append(values)
-                element.clear()
-    return graph
+def _drop_groups(graph: Graph, linked: set[str]) -> None:
+    if unlinked := graph.groups - linked:
+        graph.nodes = {own: node for own, node in graph.nodes.items() if own not in unlinked}
+        graph.notes.append(f"groups, which hold nodes and are none: {some(sorted(unlinked))}")
+    if kept := graph.groups & linked:
+        graph.notes.append(f"groups that count as nodes, as edges end there: {some(sorted(kept))}")
 
 
-def _from_igraph(path: Path) -> _Graph:
-    import igraph
+def _node_labels(graph: Graph) -> tuple[str, dict[str, str]]:
+    """The attribute that tells most nodes apart, and each node's value of it, or else its id.
 
-    kind = suffix_of(path)[1:]
-    options = {"attribute": "weight"} if kind.startswith("adj") else {}
-    with (
-        reading(path, igraph.InternalError, ValueError),
-        warnings.catch_warnings(action="ignore"),
-        tempfile.NamedTemporaryFile(buffering=0) as copy,
-    ):
-        # igraph takes plain UTF-8 only. A name in another encoding aborts the process.
-        copy.write(path.read_bytes() if kind == "graphdb" else read_text(path).encode())
-        graph = igraph.Graph.Read(copy.name, kind, **options)
-    nodes, edges = (
-        [{key: _text(value, kind) for key, value in item.attributes().items()} for item in items]
-        for items in (graph.vs, graph.es)
-    )
-    ids = [node.get("id") or str(place) for place, node in enumerate(nodes)]
-    ends = [(ids[source], ids[target]) for source, target in graph.get_edgelist()]
-    return _Graph(dict(zip(ids, nodes, strict=True)), ends, edges)
+    One whose values are few, as a ``label`` of 0 or 1, holds classes rather than names.
+    """
+    counts = {key: len({x.get(key) for x in graph.nodes.values()} - {None, ""}) for key in _NAMES}
+    key = max(counts, key=counts.__getitem__)
+    if counts[key] <= len(graph.nodes) / 2:
+        return "id", {own: own for own in graph.nodes}
+    return key, {own: node.get(key) or own for own, node in graph.nodes.items()}
 
 
-def _text(value: object, kind: str) -> str:
-    """igraph holds numbers as floats and an absent one as NaN, and leaves GML's ``&#252;``."""
-    if isinstance(value, float):
-        return "" if math.isnan(value) else str(value).removesuffix(".0")
-    text = "" if value is None else str(value)
-    if kind == "gml":
-        text = re.sub(r"&#\w+;", lambda entity: html.unescape(entity[0]), text)
-    return tidy(text)
+def _take_attributes(listing: Listing, edges: list[Attributes], request: Request) -> Labels | None:
+    """Give `listing` its weights and layers. Returns each target's layer, if edges name one."""
+    keys = list(dict.fromkeys(key for edge in edges for key in edge))
+    cells = {key: [edge.get(key, "") for edge in edges] for key in keys}
+    wanted = request.layer_column and _find(request.layer_column, keys)
+    roles = named_roles([key for key in keys if key != wanted])
+    spare = {x: Labels.of(cells[x]) for x in keys if x != roles.get("weight")}
+    own_keys = [key for key in _KEYS if key in spare and key != wanted]
+    unused = {key: spare.pop(key) for key in own_keys if not _are_names(listing, spare[key])}
+    spare = {key: labels.tidied() for key, labels in spare.items()}
+    if kind := roles_of.direction_among(spare, spare).get("direction"):
+        listing.direction = roles_of.directions(kind, spare.pop(kind))
+    if "weight" not in roles:
+        roles |= roles_of.count_among(spare, [key for key in spare if key != wanted])
+    if weight := roles.get("weight"):
+        spare.pop(weight, None)
+        listing.weight = Weights.of([cell or "1" for cell in cells[weight]])
+        absent = ", and 1 where absent" * ("" in cells[weight])
+        listing.notes.append(f"weights from {weight!r}{absent}")
+    layer = wanted or roles.get("layer")
+    if not (layer or request.is_one_layer):
+        layer = roles_of.layer_among(_without_twins(spare)).get("layer")
+    if layer:
+        listing.layer = spare.pop(layer)
+        listing.notes.append(f"layers from {layer!r}")
+    else:
+        listing.layer_hint = roles_of.layer_hint(spare | unused)
+    target_layer = spare.pop(roles["target_layer"]) if "target_layer" in roles else None
+    if spare:
+        listing.notes.append(f"edge attributes ignored: {some(spare)}")
+    return target_layer
 
 
-def _node_names(path: Path, graph: _Graph, is_one_layer: bool) -> tuple[str, dict[str, str]]:
-    """The first attribute that tells all nodes apart, and each node's value of it."""
-    if not graph.nodes:
-        raise InputError(f"{path}: there are no nodes")
-    for key in ("name", "label", "Name", "Label"):
-        names = {own: node.get(key, "") for own, node in graph.nodes.items()}
-        if len(set(names.values()) - {""}) == len(names):
-            return key, names
-        if key == "name" and is_one_layer and any(names.values()):
-            raise InputError(f"{path}: files are matched by nodes' names, but these are not unique")
-    return "id", {own: own for own in graph.nodes}
-
-
-def _layer_key(spare: dict[str, Labels], wanted: str | None, is_one_layer: bool) -> str | None:
-    if not wanted:
-        return None if is_one_layer else layer_among(spare)
-    for key in spare:
-        if key.casefold() == wanted.casefold():
+def _find(wanted: str, keys: list[str]) -> str:
+    for key in (wanted, *keys):
+        if key in keys and key.casefold() == wanted.casefold():
             return key
-    raise InputError(f"edges have no attribute {wanted!r}; they have: {some(spare) or 'none'}")
+    raise InputError(f"edges have no attribute {wanted!r}; they have: {some(keys) or 'none'}")
+
+
+def _are_names(listing: Listing, keys: Labels) -> bool:
+    """Whether edges' keys were chosen. Ids never repeat, and networkx counts a pair's from 0."""
+    if len(keys.names) > len(keys.codes) * 0.7:
+        return False
+    if not all(name.isdecimal() for name in keys.names):
+        return True
+    pairs = defaultdict(set)
+    for row in range(len(keys.codes)):
+        pairs[listing.source.codes[row], listing.target.codes[row]].add(keys.at(row))
+    return any(found != set(map(str, range(len(found)))) for found in pairs.values())
+
+
+def _without_twins(spare: dict[str, Labels]) -> dict[str, Labels]:
+    """Without the keys, where an attribute sorts the edges in just the same way."""
+    others = [labels.codes for key, labels in spare.items() if key not in _KEYS]
+    return {
+        key: labels
+        for key, labels in spare.items()
+        if key not in _KEYS or not any(np.array_equal(labels.codes, x) for x in others)
+    }

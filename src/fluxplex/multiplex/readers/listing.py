@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fluxplex.errors import InputError
-from fluxplex.multiplex.edges import numbered
+from fluxplex.multiplex.edges import UNSAID, numbered
+from fluxplex.report.wording import counted
 
 _WHOLE_FLOAT = re.compile(r"\d+\.0+|\d(\.\d+)?[eE]\+\d+")
 
@@ -18,6 +21,25 @@ _WHOLE_FLOAT = re.compile(r"\d+\.0+|\d(\.\d+)?[eE]\+\d+")
 def tidy(name: str) -> str:
     """A name without the differences that nobody can see."""
     return name.strip() if name.isascii() else unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def distinct(labels: Mapping[str, str]) -> dict[str, str]:
+    """Id -> label, with the id added where two labels are alike.
+
+    >>> distinct({"1": "Ann", "2": "Bo", "3": "Ann"})
+    {'1': 'Ann (1)', '2': 'Bo', '3': 'Ann (3)'}
+    """
+    uses = Counter(labels.values())
+    return {own: x if uses[x] == 1 else f"{x} ({own})" for own, x in labels.items()}
+
+
+def namesakes(labels: Mapping[str, str]) -> dict[str, frozenset[str]]:
+    """The labels that several nodes share, each with those nodes' ids."""
+    shared: dict[str, list[str]] = {x: [] for x, n in Counter(labels.values()).items() if n > 1}
+    for own, label in labels.items() if shared else ():
+        if label in shared:
+            shared[label].append(own)
+    return {label: frozenset(ids) for label, ids in shared.items()}
 
 
 class Labels(NamedTuple):
@@ -40,6 +62,11 @@ class Labels(NamedTuple):
         merged = self.of(names)
         return type(self)(merged.names, merged.codes[self.codes])
 
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """With the new `names`, where there are any."""
+        merged = self.of(names.get(name, name) for name in self.names)
+        return type(self)(merged.names, merged.codes[self.codes])
+
     def at(self, row: int) -> str:
         return self.names[self.codes[row]]
 
@@ -56,7 +83,11 @@ class Weights(NamedTuple):
 
     @classmethod
     def of(cls, cells: list[str]) -> Self:
-        return cls(np.array([_number(cell) for cell in cells]), cells.__getitem__)
+        try:
+            values = np.array(cells, float)
+        except ValueError:
+            values = np.array([_number(cell) for cell in cells])
+        return cls(values, cells.__getitem__)
 
 
 def _number(cell: str) -> float:
@@ -75,6 +106,13 @@ class Listing:
         layer: Each row's layer, or None if the whole file is one layer.
         nodes: The nodes that the file declares, with or without edges: id -> label.
         layers: Likewise, the layers that it declares.
+        direction: `ARC`, `BOTH_WAYS` or `UNSAID`, for all rows or for each.
+        name: Of the layer, where a file holds several listings.
+        key: That layer's id, if the format gives it one.
+        file: Where the edges are, if not in the file that the user named.
+        namesakes: The labels that several of its nodes share, with those nodes' ids.
+        is_positional: Whether the nodes are a matrix's rows, without labels.
+        layer_hint: How the user could say where its layers are, if it may hold any.
     """
 
     place: Callable[[int], str]
@@ -85,11 +123,18 @@ class Listing:
     nodes: dict[str, str] = field(default_factory=dict)
     layers: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    direction: int | NDArray[np.int8] = UNSAID
+    name: str = ""
+    key: str = ""
+    file: Path | None = None
+    namesakes: dict[str, frozenset[str]] = field(default_factory=dict)
+    is_positional: bool = False
+    layer_hint: str = ""
 
     def drop_couplings(self, target_layer: Labels) -> None:
-        """For rows that name a layer at each end: refuse all but a node's links to itself.
+        """For rows that name a layer at each end: drop a node's links to its own copies.
 
-        Those are left for `adjacency_of` to drop, since the coupling is uniform and given apart.
+        The coupling is given apart. Any other link between layers is refused.
         """
         assert self.layer is not None
         layers: dict[str, int] = {}
@@ -104,7 +149,21 @@ class Listing:
                 f"{target_layer.at(row)}; this is a general multilayer network, not a multiplex"
             )
         if across.any():
-            self.notes.append(
-                f"{across.sum():,} links between a node's own copies count as self-loops: "
-                "all layers are coupled alike, by --coupling"
-            )
+            self.notes.append(couplings_note(across.sum()))
+            self._keep(np.flatnonzero(~across))
+
+    def _keep(self, rows: NDArray[np.intp]) -> None:
+        """Keep these rows only. The others' nodes stay."""
+        place, weight = self.place, self.weight
+        self.place = lambda row: place(rows[row])
+        for role in ("source", "target", "layer"):
+            labels = getattr(self, role)
+            setattr(self, role, labels._replace(codes=labels.codes[rows]))
+        if weight:
+            self.weight = Weights(weight.values[rows], lambda row: weight.written(rows[row]))
+        if isinstance(self.direction, np.ndarray):
+            self.direction = self.direction[rows]
+
+
+def couplings_note(count: int) -> str:
+    return f"left out {counted(count, 'link')} between a node's own copies: --coupling sets those"

@@ -1,118 +1,158 @@
-"""Read Pajek files. Each relation (``*Arcs :2 "name"``) or network of a project is a layer."""
+"""Read Pajek files. Each relation (``*Arcs :2 "name"``) or network of a project is a layer.
 
-import re
+The readers of igraph and networkx merge a file's relations, or keep only the first.
+"""
+
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fluxplex.errors import InputError
-from fluxplex.multiplex.network import MAX_REPLICAS
-from fluxplex.multiplex.readers.listing import Labels, Listing, Weights, tidy
-from fluxplex.tables.numbers import is_number
-from fluxplex.tables.text import read_text
+import numpy as np
 
-_HEADING = re.compile(r"\*(\w+)\s*(?::\s*(\d+))?\s*(.*)")
-_TOKEN = re.compile(r'"([^"]*)"|(\S+)')
+from fluxplex.errors import InputError
+from fluxplex.multiplex.edges import ARC, BOTH_WAYS
+from fluxplex.multiplex.readers import infomap
+from fluxplex.multiplex.readers.blocks import Block, read_blocks
+from fluxplex.multiplex.readers.limits import check_declared, whole_number
+from fluxplex.multiplex.readers.listing import Labels, Listing, Weights, distinct, namesakes
+from fluxplex.multiplex.readers.options import Request
+from fluxplex.tables.numbers import is_number
+
 _LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 _DATA_ON_NODES = ("partition", "vector", "permutation", "cluster", "hierarchy")
 
+Link = tuple[int, str, str, str, int]  # line, source, target, weight, direction
+
 
 @dataclass
-class _Block:
-    """A ``*Heading :relation title`` and the rows below it."""
+class _Network:
+    """`first_mode` is the number of vertices of the first kind, if there are two kinds."""
 
-    line: int
-    kind: str
-    relation: str
     title: str
-    rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    vertices: Block
+    size: int
+    first_mode: int
+    relations: dict[str, list[Link]] = field(default_factory=dict)
+    titles: dict[str, str] = field(default_factory=dict)
 
 
-def read_pajek(path: Path) -> Listing:
-    blocks = list(_blocks(path))
-    is_project = sum(block.kind == "network" for block in blocks) > 1
-    nodes: dict[str, str] = {}
-    layers: dict[str, str] = {}
-    names: list[str] = []
-    network, links = "", []
-    for block in blocks:
-        if block.kind == "network":
-            network = f"{block.title or block.line} " if is_project else ""
-        elif block.kind == "vertices":
-            names = _vertices(path, block)
-            nodes |= {name: name for name in names}
-        else:
-            if block.relation and block.title:
-                layers[network + block.relation] = block.title
-            for line, relation, *ends, weight in _links(path, block, len(names)):
-                if not all(end.isdecimal() and 0 < int(end) <= len(names) for end in ends):
-                    raise InputError(
-                        f"{path}, line {line}: {' '.join(ends)!r} are not two of the "
-                        f"{len(names)} vertices"
-                    )
-                source, target = (names[int(end) - 1] for end in ends)
-                links.append((line, (network + relation).strip(), source, target, weight))
-    if not links:
-        raise InputError(f"{path}: there are no edges")
-    lines, layer, sources, targets, weights = zip(*links, strict=True)
-    return Listing(
-        lambda row: f"{path}, line {lines[row]}",
-        Labels.of(sources),
-        Labels.of(targets),
-        Weights.of(list(weights)),
-        Labels.of(layer) if len(set(layer)) > 1 else None,
-        nodes,
-        layers if len(set(layer)) > 1 else {},
-        [f"Pajek, {len(links):,} edges"],
-    )
-
-
-def _blocks(path: Path) -> Iterator[_Block]:
-    """The blocks that describe networks. A partition's or a vector's are passed over."""
-    blocks: list[_Block] = []
-    for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1):
-        if heading := _HEADING.match(line):
-            title = heading[3].strip('" ')
-            blocks.append(_Block(number, heading[1].lower(), heading[2] or "", title))
-        elif line and line[0] not in "%#" and blocks:
-            blocks[-1].rows.append((number, [a or b for a, b in _TOKEN.findall(line)]))
-    in_network = True
-    for block in blocks:
-        in_network = block.kind == "network" or (in_network and block.kind not in _DATA_ON_NODES)
-        if in_network and block.kind not in ("network", "vertices", *_LINKS):
-            raise InputError(f"{path}, line {block.line}: cannot read Pajek's *{block.kind}")
-        if in_network:
-            yield block
-
-
-def _vertices(path: Path, block: _Block) -> list[str]:
-    count = block.title.partition(" ")[0]
-    if not count.isdecimal() or int(count) > MAX_REPLICAS / 2:
-        raise InputError(f"{path}, line {block.line}: {count!r} is no usable number of vertices")
-    labels = {row[0]: tidy(row[1]) for _, row in block.rows if len(row) > 1}
-    names = [labels.get(str(number)) or str(number) for number in range(1, int(count) + 1)]
-    if len(set(names)) == len(names):
-        return names
-    return [f"{name} ({number})" for number, name in enumerate(names, 1)]
-
-
-def _links(path: Path, block: _Block, size: int) -> Iterator[tuple[int, str, str, str, str]]:
-    """Each link's line, relation, two ends and weight."""
-    if block.kind == "matrix":
-        cells = [(line, cell) for line, row in block.rows for cell in row]
-        if len(cells) != size**2:
-            raise InputError(f"{path}, line {block.line}: the matrix is not {size} x {size}")
-        for place, (line, cell) in enumerate(cells):
-            if cell.strip("0."):
-                yield line, block.relation, str(place // size + 1), str(place % size + 1), cell
+def read_pajek(path: Path, request: Request) -> Iterator[Listing]:
+    """A listing for each relation of each network."""
+    blocks = read_blocks(path, request.encoding)
+    if any(block.kind in (*infomap.PLACES, "states") for block in blocks):
+        yield infomap.read_infomap(path, blocks, request)
         return
+    networks = _networks(path, blocks)
+    if not (count := sum(len(network.relations) for network in networks)):
+        raise InputError(f"{path}: there are no edges")
+    largest = max(networks, key=lambda network: network.size)
+    check_declared(f"{path}, line {largest.vertices.line}", largest.size, count, request)
+    for place, network in enumerate(networks, 1):
+        given = network.vertices.labels()
+        labels = {own: given.get(own, own) for own in map(str, range(1, network.size + 1))}
+        names, shared = (distinct(labels), namesakes(labels)) if given else (labels, {})
+        nodes = {name: name for name in names.values()} if given else labels
+        for relation, links in network.relations.items():
+            listing = _listing(path, links, names)
+            listing.nodes, listing.namesakes = nodes, shared
+            listing.name = network.titles.get(relation, "")
+            if len(networks) > 1:
+                own = (listing.name or relation) * (len(network.relations) > 1)
+                listing.name = f"{network.title or place} {own}".strip()
+            else:
+                listing.key = relation
+            yield listing
+
+
+def _networks(path: Path, blocks: list[Block]) -> list[_Network]:
+    """A partition's or a vector's blocks are passed over."""
+    networks: list[_Network] = []
+    unnamed: Counter[str] = Counter()
+    title, in_network = "", True
+    for block in blocks:
+        place = f"{path}, line {block.line}"
+        if block.kind == "network" or block.kind in _DATA_ON_NODES:
+            title, in_network = block.title, block.kind == "network"
+        elif not in_network:
+            continue
+        elif block.kind == "vertices":
+            size, first_mode, *_ = map(whole_number, [*block.title.split(), "", ""])
+            if size is None:
+                raise InputError(f"{place}: {block.title[:40]!r} is no number of vertices")
+            networks.append(_Network(title, block, size, first_mode or 0))
+            unnamed.clear()
+        elif block.kind not in _LINKS:
+            raise InputError(f"{place}: cannot read Pajek's *{block.kind}")
+        elif not networks:
+            raise InputError(f"{place}: *{block.kind} comes before any *Vertices")
+        else:
+            # Without a number or a title, *Arcs and *Edges are one relation until one comes again.
+            title_of_block = "" if block.title.isdecimal() else block.title  # a count of links
+            relation = block.relation or title_of_block
+            if not relation:
+                unnamed[block.kind] += 1
+                relation = f"unnamed {unnamed[block.kind]}"
+            if title_of_block:
+                networks[-1].titles[relation] = title_of_block
+            _add_links(path, block, relation, networks[-1])
+    return networks
+
+
+def _add_links(path: Path, block: Block, default: str, network: _Network) -> None:
+    if block.kind == "matrix":
+        if links := _matrix_links(path, block, network):
+            network.relations.setdefault(default, []).extend(links)
+        return
+    is_list = block.kind.endswith("list")
+    direction = ARC if block.kind.startswith("arcs") else BOTH_WAYS
     for line, row in block.rows:
-        relation = block.relation
+        relation = default
         if row[0].endswith(":") and len(row) > 1:
             relation, row = row[0][:-1], row[1:]
-        if block.kind.endswith("list"):
-            yield from ((line, relation, row[0], target, "1") for target in row[1:])
+        links = network.relations.setdefault(relation, [])
+        if is_list:
+            links += [(line, row[0], target, "1", direction) for target in row[1:]]
         else:
             # Drawing options come in pairs, as in ``c Blue``, so an odd word out is the weight.
-            has_weight = len(row) > 2 and (is_number(row[2]) or len(row) % 2 == 1)
-            yield line, relation, row[0], "".join(row[1:2]), row[2] if has_weight else "1"
+            has_weight = len(row) > 2 and (len(row) % 2 == 1 or is_number(row[2]))
+            links.append(
+                (line, row[0], "".join(row[1:2]), row[2] if has_weight else "1", direction)
+            )
+
+
+def _matrix_links(path: Path, block: Block, network: _Network) -> list[Link]:
+    """A two-mode matrix has a row for each vertex of the first kind, and columns for the rest."""
+    cells = [(line, cell) for line, row in block.rows for cell in row]
+    skip = network.first_mode if len(cells) != network.size**2 else 0
+    height, width = skip or network.size, network.size - skip
+    if len(cells) != height * width:
+        raise InputError(f"{path}, line {block.line}: the matrix is not {height} x {width}")
+    filled = {divmod(at, width): cell for at, cell in enumerate(cells) if cell[1].strip("0.")}
+    is_mutual = not skip and all(
+        filled.get((j, i), "  ")[1] == x for (i, j), (_, x) in filled.items()
+    )
+    return [
+        (line, str(i + 1), str(skip + j + 1), cell, BOTH_WAYS if skip or is_mutual else ARC)
+        for (i, j), (line, cell) in filled.items()
+        if i <= j or not is_mutual
+    ]
+
+
+def _listing(path: Path, links: list[Link], names: dict[str, str]) -> Listing:
+    lines, sources, targets, weights, directions = zip(*links, strict=True) if links else [()] * 5
+    source, target = Labels.of(sources), Labels.of(targets)
+    if any(own not in names for own in (*source.names, *target.names)):
+        line, *ends = next(x[:3] for x in links if x[1] not in names or x[2] not in names)
+        raise InputError(
+            f"{path}, line {line}: {' '.join(map(str, ends))!r} are not two of the "
+            f"{len(names)} vertices"
+        )
+    return Listing(
+        lambda row: f"{path}, line {lines[row]}",
+        source.renamed(names),
+        target.renamed(names),
+        Weights.of(list(weights)),
+        notes=["Pajek"],
+        direction=np.array(directions, np.int8),
+    )
