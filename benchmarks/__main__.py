@@ -10,7 +10,6 @@ from benchmarks.harness import Row
 HEADER = ("Feature", "Through", "Case", "Time", "Beside", "Its time", "Lead", "Peak MB", "At 10x")
 
 
-
 def duration(seconds: float) -> str:
     for unit, size in (("s", 1), ("ms", 1e-3)):
         if seconds >= size:

@@ -37,7 +37,8 @@ def ods(path, rows):
             "content.xml",
             "<office:document-content "
             + " ".join(f'xmlns:{key}="{value}"' for key, value in spaces.items())
-            + f'><office:body><office:spreadsheet><table:table table:name="one">{rows}</table:table>'
+            + "><office:body><office:spreadsheet>"
+            f'<table:table table:name="one">{rows}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         )
     return path

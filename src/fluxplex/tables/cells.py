@@ -1,5 +1,7 @@
 """What each reader of a format gives: a layout, and the cells below it."""
 
+import os
+import sys
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +14,8 @@ from fluxplex.report.wording import counted
 from fluxplex.tables.layout import Layout
 from fluxplex.tables.numbers import to_numpy
 from fluxplex.tables.remarks import MARKS, is_marked, remarks_among
+
+THREADS = min(8, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
 
 
 class Cells(NamedTuple):

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -15,16 +17,16 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from fluxplex.errors import InputError
-from fluxplex.tables.cells import Cells, without_remarks
+from fluxplex.tables.cells import THREADS, Cells, without_remarks
 from fluxplex.tables.delimiter import REMARK, find_delimiter
-from fluxplex.tables.layout import HEAD_ROWS, HeaderTest, Rows, find_layout
+from fluxplex.tables.layout import HEAD_ROWS, HEADER_ROWS, HeaderTest, Rows, find_layout
 from fluxplex.tables.numbers import to_numpy
 from fluxplex.tables.text import open_file
 
 MAX_LINE = 1 << 24  # characters in a line, or in a quoted cell
-_BLOCK = 1 << 22  # characters
-_HEAD = 1 << 20  # characters, beyond which a few long rows are enough to find the layout
-_PADDING = set(' \t\v\f"')
+_BLOCK = 1 << 21  # characters
+_HEAD = 1 << 16  # characters, beyond which a few long rows are enough to find the layout
+_PADDING = set(" \t\v\f")
 
 
 def read_delimited(path: Path, is_header: HeaderTest | None, codec: str) -> Cells:
@@ -41,21 +43,35 @@ def read_delimited(path: Path, is_header: HeaderTest | None, codec: str) -> Cell
         file.seek(0)
         done = sum(1 for _ in islice(file, layout.first_row - 1))
         tables, places = [], []
-        for block in _blocks(path, file):
-            block = _single_spaced(block) if delimiter == " " else block
-            table, lines, count = _read_block(path, block, done + 1, delimiter, layout.width)
+        blocks = _blocks(path, file)
+        blocks = map(_single_spaced, blocks) if delimiter == " " else blocks
+        for block, table in _parsed_ahead(blocks, delimiter, layout.width):
+            table, lines, count = _read_block(path, block, table, done + 1, delimiter, layout.width)
             tables.append(table)
             places.append(lines)
             done += count
     return without_remarks(Cells(layout, pa.concat_tables(tables).columns, np.concatenate(places)))
 
 
+def _parsed_ahead(
+    blocks: Iterator[str], delimiter: str, width: int
+) -> Iterator[tuple[str, pa.Table | None]]:
+    """Each block with its cells, which other threads have parsed meanwhile."""
+    waiting: deque[tuple[str, Future[pa.Table | None]]] = deque()
+    with ThreadPoolExecutor(THREADS) as pool:
+        for block in blocks:
+            waiting.append((block, pool.submit(_parse, block, delimiter, width)))
+            if len(waiting) > THREADS:
+                block, cells = waiting.popleft()
+                yield block, cells.result()
+        yield from ((block, cells.result()) for block, cells in waiting)
+
+
 def _read_block(
-    path: Path, block: str, first: int, delimiter: str, width: int
+    path: Path, block: str, table: pa.Table | None, first: int, delimiter: str, width: int
 ) -> tuple[pa.Table, NDArray[np.int64], int]:
     """The rows that hold anything, their lines, and how many lines the block has."""
-    table = _parse(block, delimiter, width)
-    count = block.count("\n") if table is None or '"' in block else len(table)
+    count = _count(block, "\n") if table is None or '"' in block else len(table)
     lines = np.arange(count) + first
     if table is None or len(table) != count:
         block, lines = _regular_rows(path, block, lines, delimiter, width)
@@ -63,10 +79,15 @@ def _read_block(
     if table is None:
         raise InputError(f"{path}: the quotes from line {first} on cannot be made out")
     cells = [column.chunk(0) for column in table.columns]
-    if not block.isascii() or any(mark in block for mark in _PADDING - {delimiter}):
+    if not block.isascii() or len(table) < count or any(x in block for x in _PADDING - {delimiter}):
         cells = [_trimmed(column) for column in cells]
     table, keep = pa.Table.from_arrays(cells, table.column_names), _is_filled(cells)
     return table.filter(keep) if keep.false_count else table, lines[to_numpy(keep)], count
+
+
+def _count(text: str, mark: str) -> int:
+    """Like `str.count`, at several times its speed."""
+    return int(np.count_nonzero(np.frombuffer(text.encode(), "u1") == ord(mark)))
 
 
 def _line(path: Path, file: IO[str]) -> str:
@@ -79,7 +100,7 @@ def _line(path: Path, file: IO[str]) -> str:
 def _closing(path: Path, file: IO[str], text: str) -> list[str]:
     """The further lines that close a quote left open by `text`, which may be a lone inch mark."""
     lines: list[str] = []
-    is_open, size = '"' in text and text.count('"') % 2, 0
+    is_open, size = '"' in text and _count(text, '"') % 2, 0
     while is_open and size < MAX_LINE and (line := _line(path, file)):
         lines.append(line)
         is_open, size = not line.count('"') % 2, size + len(line)
@@ -90,20 +111,24 @@ def _head(path: Path, file: IO[str]) -> list[str]:
     """The first lines. Remarks do not count, since some files start with hundreds."""
     lines: list[str] = []
     rows = size = 0
-    while rows < HEAD_ROWS and (size < _HEAD or (rows < 8 and size < 2 * MAX_LINE)):
+    while (
+        rows < HEAD_ROWS
+        and len(lines) < 500 * HEAD_ROWS
+        and (size < _HEAD or (rows < HEADER_ROWS + 10 and size < 2 * MAX_LINE))
+    ):
         if not (line := _line(path, file)):
             break
         is_row = bool(line.strip()) and not REMARK.match(line)
         more = _closing(path, file, line) if is_row and re.search(r'(^|[,;\t| ])"', line) else []
         lines += [line, *more]
-        rows, size = rows + is_row, size + len(line) + sum(map(len, more))
+        rows, size = rows + is_row, size + is_row * len(line) + sum(map(len, more))
     return lines
 
 
 def _split(lines: list[str], delimiter: str) -> Rows:
     reader = csv.reader(map(_unquoted, lines), delimiter=delimiter, skipinitialspace=True)
     rows, start = {}, 1
-    for cells in islice(reader, 50 * HEAD_ROWS):
+    for cells in islice(reader, 500 * HEAD_ROWS):
         if any(row := [cell.strip() for cell in cells]):
             is_parted = delimiter == " " and len(row) > 1 and not row[0].strip("#%")
             rows[start] = [f"{row[0]} {row[1]}", *row[2:]] if is_parted else row

@@ -23,9 +23,13 @@ def find_delimiter(head: list[str]) -> str:
     short = [line for line in lines if len(line) <= _LONG_LINE]
     if len(short) < max(2, len(lines) / 2) and len(short) < len(lines):
         return _steadiest(lines[-5:])
+    sample = _bare(short)
+    marks = [mark for mark in ",;\t|" if mark in sample]
+    if len(marks) == 1 and len({line.count(marks[0]) for line in sample.splitlines()}) == 1:
+        return marks[0]
     import clevercsv  # slow to import, and of no use for Parquet or for a job's stored tables
 
-    dialect = clevercsv.Detector().detect(_bare(short), delimiters=_DELIMITERS)
+    dialect = clevercsv.Detector().detect(sample, delimiters=_DELIMITERS)
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
 

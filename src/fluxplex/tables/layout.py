@@ -17,7 +17,7 @@ Rows = dict[int, list[str]]  # those that hold anything, by the line on which th
 HEADER_ROWS = 20  # how far down a header is looked for
 HEAD_ROWS = 200  # from which the layout is found, remarks aside
 MAX_COLUMNS = 50_000
-_SAMPLE_CELLS = 2_000  # from which the decimal mark is found
+_SAMPLE_CELLS = 1_000  # from which the decimal mark is found
 _SAMPLE_COLUMNS = 100  # from which further lines of the header are told
 _NO_ROW = re.compile(r"```|sep=.?$|TOA5$|TOACI1$")  # a fence, Excel's hint, a Campbell logger
 _PLAIN_UNIT = re.compile(r"^[(\[%°]|/|^deg")  # unlike "a" or "m", this is nothing else
@@ -135,7 +135,7 @@ def _commonest(counts: Iterable[int]) -> int:
 
 def _reach(row: list[str]) -> int:
     """How far a row's filled cells go."""
-    return max(place for place, cell in enumerate(row, 1) if cell)
+    return len(row) - next((gap for gap, cell in enumerate(reversed(row)) if cell), len(row))
 
 
 def _locate(rows: Rows, is_header: HeaderTest | None) -> tuple[int, bool]:
@@ -172,7 +172,7 @@ def _looks_like_header(row: Sequence[str], below: Sequence[list[str]]) -> bool:
 
 def _recurs(row: Sequence[str], place: int, below: Sequence[list[str]]) -> bool:
     """Whether a cell comes again in its column, other than in a copy of its whole row."""
-    return any(other[place : place + 1] == [row[place]] and other != row for other in below)
+    return any(other[place : place + 1] == [row[place]] and other != row for other in below[:60])
 
 
 def _rises(row: Sequence[str]) -> bool:

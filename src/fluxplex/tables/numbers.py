@@ -35,6 +35,8 @@ _PATTERNS = {
     r"(e[+-]?\d+)?|inf|infinity)$"
     for mark, group in _GROUP_MARKS.items()
 }
+_IS_NUMBER = {mark: re.compile(pattern).match for mark, pattern in _PATTERNS.items()}
+_IS_NUMBER[".,"] = re.compile("(?i)" + "|".join(x[4:] for x in _PATTERNS.values())).match
 _MONTH_OR_HOUR = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|[ap]m|st|nd|rd|th"
 _QUANTITY = (  # 12 kg, 45% or -$3.50
     r"^(?P<sign>[+-]?)(?P<before>[$€£¥₹]?) ?"
@@ -72,7 +74,7 @@ class AmbiguousNumberError(ValueError):
 
 def is_number(cell: str, marks: str = ".,") -> bool:
     """Whether `cell` is a number written with one of the decimal `marks`."""
-    return any(re.match(_PATTERNS[mark], cell) for mark in marks)
+    return _IS_NUMBER[marks](cell) is not None
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -32,29 +32,28 @@ def has_few(levels: Sequence[str], rows: int) -> bool:
 def feature_names(column: Column) -> list[str]:
     if column.levels is None:
         return [column.name]
-    return [f"{column.name}={level}" for level in column.levels[len(column.levels) == 2 :]]
+    return [f"{column.name}={level}" for level in column.levels[-column.width :]]
 
 
 def one_hot(
-    cells: pa.ChunkedArray, column: Column, gap_words: Sequence[str]
-) -> tuple[np.ndarray, list[str]]:
-    """(features, rows) of 0 and 1, and notes. A gap or an unknown level is NaN in all of them.
-
-    Of two levels only the second gets a column, since the other would say the same again.
-    """
+    cells: pa.ChunkedArray, column: Column, gap_words: Sequence[str], out: np.ndarray
+) -> list[str]:
+    """Fill `out`, (features, rows), with 0 and 1. A gap or a new level is NaN in all features."""
     levels = column.levels or []
     place = {_key(level): number for number, level in enumerate(levels)}
     coded = cells.combine_chunks().dictionary_encode()
     words, indices = coded.dictionary.tolist(), to_numpy(coded.indices)
-    numbers = np.array([place.get(_key(word), -1) for word in words], int)
-    by_level = np.column_stack([np.eye(len(levels)), np.full(len(levels), np.nan)]).astype("f4")
+    numbers = np.array([place.get(_key(word), -1) for word in words], np.int16)
+    level_of = numbers.take(indices)
+    out[:] = level_of == np.arange(len(levels), dtype=np.int16)[-column.width :, None]
+    out[:, np.flatnonzero(level_of < 0)] = np.nan
     unknown = [i for i in np.flatnonzero(numbers < 0) if not _is_gap(words[i], gap_words)]
     notes = []
     if unknown:
         count = counted(int(np.isin(indices, unknown).sum()), "cell")
         which = some([repr(words[i][:30]) for i in unknown], 3)
         notes.append(f"{column.name!r}: new levels count as missing in {count}: {which}")
-    return by_level[len(levels) == 2 :, numbers[indices]], notes
+    return notes
 
 
 def _is_gap(word: str, gap_words: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 """No-data codes: numbers such as -9999 that mark a gap, and must not pass for readings."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
@@ -10,14 +11,15 @@ from fluxplex.fluid.inputs.recipe import Column
 from fluxplex.report.wording import counted, some
 
 _NINES = [10.0**digits - rest for digits in range(2, 11) for rest in (1, 0.1, 0.01, 0.001, 0.0001)]
-_CONVENTIONAL = np.array(
+_CONVENTIONAL = np.unique(
     [
         *_NINES,
         *(-nines for nines in _NINES),
         *(-200, -999.25, -6999, -7999, -888, -8888, -88888, -777, -7777, -77777, -9998),
         *(2**15 - 1, 2**16 - 1, 2**31 - 1, 2**32 - 1, -(2**15), 1 - 2**15, -(2**31), 1e20, -1e20),
     ]
-)
+).astype("f4")
+_FOLD = 64  # rows
 _HUGE = 9.9e29  # NetCDF's 9.97e36, GDAL's -3.4e38, Surfer's 1.7e38 and the like
 
 
@@ -44,7 +46,8 @@ def is_conventional(values: np.ndarray) -> np.ndarray:
     """Whether each value is one that loggers and formats use for a gap, in either precision."""
     with np.errstate(over="ignore"):
         single = np.asarray(values).astype("f4")
-    return np.isin(single, _CONVENTIONAL.astype("f4")) | (np.abs(values) > _HUGE)
+    nearest = _CONVENTIONAL[np.searchsorted(_CONVENTIONAL[:-1], single)]
+    return (nearest == single) | (np.abs(values) > _HUGE)
 
 
 def learn_codes(cells: np.ndarray, columns: Sequence[Column], gaps: Gaps) -> None:
@@ -55,17 +58,19 @@ def learn_codes(cells: np.ndarray, columns: Sequence[Column], gaps: Gaps) -> Non
     """
     ends = _ends(cells)
     suspect = (is_conventional(ends) | np.isin(ends, gaps.numbers)).any(axis=0)
-    apart = {}
-    for place in np.flatnonzero(suspect).tolist() if gaps.is_automatic else ():
-        apart[place] = _codes_apart(_readings(cells[:, place], gaps.numbers))
+    apart, readings = {}, dict(enumerate(ends.T.tolist()))
+    for place in np.flatnonzero(suspect).tolist():
+        values = _readings(cells[:, place], gaps.numbers)
+        if gaps.is_automatic:
+            apart[place], readings[place] = _codes_apart(values)
+        else:
+            readings[place] = _ends(values[:, None])[:, 0].tolist()
     total = sum(apart.values(), Counter[float]())
     for place, column in enumerate(columns):
         column.codes = sorted(code for code in apart.get(place, ()) if total[code] > 1)
-        low, high = ends[:, place]
-        if suspect[place]:
-            readings = _readings(cells[:, place], [*gaps.numbers, *column.codes])
-            low, high = _ends(readings[:, None])[:, 0]
-        column.span = None if np.isnan(low) else [float(low), float(high)]
+        lone = [code for code in apart.get(place, ()) if total[code] == 1]
+        extremes = [value for value in (*readings[place], *lone) if math.isfinite(value)]
+        column.span = [min(extremes), max(extremes)] if extremes else None
 
 
 def blank_codes(
@@ -106,6 +111,16 @@ def _note(code: str, counts: Counter[str], is_given: bool) -> str:
 
 def _ends(cells: np.ndarray) -> np.ndarray:
     """(2, columns) the lowest and highest value, NaN aside."""
+    whole = len(cells) // _FOLD * _FOLD
+    if (
+        cells.size and cells.flags.c_contiguous and whole > 4 * _FOLD
+    ):  # NumPy is slow over many short rows
+        folded = _ends_of(cells[:whole].reshape(-1, _FOLD * cells.shape[1]))
+        cells = np.vstack([folded.reshape(2 * _FOLD, -1), cells[whole:]])
+    return _ends_of(cells)
+
+
+def _ends_of(cells: np.ndarray) -> np.ndarray:
     return np.array([end.reduce(cells, axis=0, initial=np.nan) for end in (np.fmin, np.fmax)])
 
 
@@ -121,25 +136,35 @@ def _is_among(values: np.ndarray, codes: Iterable[float]) -> np.ndarray:
 
 
 def _readings(values: np.ndarray, codes: Sequence[float]) -> np.ndarray:
-    return values[np.isfinite(values) & ~_is_among(values, codes)]
+    is_reading = np.isfinite(values) & ~_is_among(values, codes)
+    return values if is_reading.all() else values[is_reading]
 
 
-def _codes_apart(values: np.ndarray) -> Counter[float]:
-    """The conventional numbers that lie apart from the other values, with their counts."""
-    distinct, counts = np.unique(values, return_counts=True)
-    suspect = is_conventional(distinct)
-    readings = np.repeat(distinct[~suspect], counts[~suspect]).astype(float)  # ascending
-    found = Counter[float]()
-    for code, count in zip(distinct[suspect].tolist(), counts[suspect].tolist(), strict=True):
-        if not len(readings):
-            is_apart = code < 0 or code >= 999
-        else:  # saturated readings crowd towards their limit, and so leave no such gap
-            tenth, (low, high) = len(readings) // 10, readings[[0, -1]]
-            tail = readings[tenth] - low if code < 0 else high - readings[-1 - tenth]
-            is_apart = _lies_apart(code, low, high, 3 * tail)
-        if is_apart:
-            found[code] = count
-    return found
+def _codes_apart(values: np.ndarray) -> tuple[Counter[float], list[float]]:
+    """How often each conventional number that lies apart occurs, and the others' extremes."""
+    suspects, kept = Counter[float](), []
+    while len(values) and is_conventional(ends := np.array([values.min(), values.max()])).any():
+        for end in set(ends[is_conventional(ends)].tolist()):
+            rest = values[values != end]
+            suspects[end], values = len(values) - len(rest), rest
+    if not len(values):
+        found = {code: count for code, count in suspects.items() if code < 0 or code >= 999}
+    else:
+        kept = ends.tolist()
+        found = {x: n for x, n in suspects.items() if _lies_apart(x, *kept, _margin(values, x))}
+    return Counter(found), [*kept, *(suspects.keys() - found.keys())]
+
+
+def _margin(values: np.ndarray, code: float) -> float:
+    """Three times the reach of the tenth of the readings that is nearest to `code`.
+
+    Saturated readings crowd towards their limit, and so leave no such gap.
+    """
+    if code < 0 <= values.min():
+        return 0
+    signed = values.astype(float) * np.sign(code)
+    place = len(signed) - 1 - len(signed) // 10
+    return float(3 * (signed.max() - np.partition(signed, place)[place]))
 
 
 def _codes_beyond(values: np.ndarray, span: Sequence[float] | None) -> list[float]:

@@ -33,7 +33,7 @@ def matched_rows(tables: Sequence[Table], key: str) -> tuple[np.ndarray, list[st
         if (row := pc.index(cells, "").as_py()) >= 0:
             raise InputError(f"{table.place(row)}: the key {key!r} is empty")
     codes = _coded(keys)
-    if not all(np.isin(other, codes[0]).all() for other in codes[1:]):
+    if max(other.max() for other in codes[1:]) > codes[0].max():  # a key is new
         plain = _coded([_respelled(cells) for cells in keys])
         if all(len(np.unique(a)) == len(np.unique(b)) for a, b in zip(codes, plain, strict=True)):
             codes = plain  # unless that would make two of a table's keys one
@@ -83,8 +83,8 @@ def side_by_side(parts: Sequence[Features], rows: np.ndarray, shared: Collection
     for number, (part, own) in enumerate(zip(parts, rows, strict=True), 1):
         own_block = block[len(names) : len(names) + len(part.names)]
         for target, column in zip(own_block, part.cells.T, strict=True):
-            target[:] = column[own]
-        own_block[:, own < 0] = np.nan
+            target[:] = column.take(own)
+        own_block[:, np.flatnonzero(own < 0)] = np.nan
         taken, first = set(names), max(category, default=-1) + 1
         names += [f"{name} ({number})" if name in taken else name for name in part.names]
         category += np.where(part.category < 0, -1, part.category + first).tolist()

@@ -35,7 +35,6 @@ _SETTINGS = {
     "GDAL_VRT_ENABLE_PYTHON": "NO",
     "CPL_VSIL_GZIP_WRITE_PROPERTIES": "NO",  # would leave a file beside the user's
     "GDAL_CACHEMAX": 64 << 20,  # by default a twentieth of the machine's memory
-    "GDAL_NUM_THREADS": "ALL_CPUS",
     "RAW_CHECK_FILE_SIZE": "YES",
 }
 

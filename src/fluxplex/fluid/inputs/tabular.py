@@ -1,7 +1,8 @@
 """One table's features: chosen and described the first time, and made the same way later."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -13,11 +14,13 @@ from fluxplex.fluid.inputs.features import Features
 from fluxplex.fluid.inputs.options import Options
 from fluxplex.fluid.inputs.recipe import Column
 from fluxplex.report.wording import counted, some
+from fluxplex.tables.cells import THREADS
 from fluxplex.tables.numbers import Numbers
 from fluxplex.tables.table import Table
 
 _USE = "list it under `use` (--use) to cluster on it"
-_MANY_CELLS = 100_000  # from which threads pay
+_Result = TypeVar("_Result")
+_MANY_CELLS = 300_000  # from which threads pay
 
 
 def choose(
@@ -113,10 +116,17 @@ def _parsed(table: Table, names: Sequence[str]) -> tuple[np.ndarray, dict[str, N
     def parse(place: int) -> Numbers:
         return table.numbers(names[place], out=block[place])
 
-    if block.size < _MANY_CELLS:
-        return block, dict(zip(names, map(parse, range(len(names))), strict=True))
-    with ThreadPoolExecutor(min(8, pa.cpu_count())) as pool:
-        return block, dict(zip(names, pool.map(parse, range(len(names))), strict=True))
+    return block, dict(zip(names, _each(parse, len(names), block.size), strict=True))
+
+
+def _each(work: Callable[[int], _Result], columns: int, cells: int) -> list[_Result]:
+    """The work for each column, shared among threads if there are many cells."""
+    if cells < _MANY_CELLS:
+        return list(map(work, range(columns)))
+    shares = np.array_split(np.arange(columns), 3 * THREADS)
+    with ThreadPoolExecutor(THREADS) as pool:
+        results = pool.map(lambda share: list(map(work, share.tolist())), shares)
+        return [result for share in results for result in share]
 
 
 def _assembled(
@@ -131,21 +141,27 @@ def _assembled(
     measured = [column for column in columns if column.levels is None]
     cells, code_notes = blank_codes(block[: len(measured)].T, measured, gaps, False, is_new)
     notes = [*table.notes, *notes, *code_notes]
-    blocks, category = [cells.T], [-1] * len(measured)
-    for number, column in enumerate(columns[len(measured) :]):
-        levels, level_notes = categories.one_hot(table.text(column.name), column, gaps.words)
-        blocks.append(levels)
-        category += [number] * len(levels)
-        notes += level_notes
+    levelled = columns[len(measured) :]
+    widths = [len(measured), *(column.width for column in levelled)]
+    if levelled:
+        whole = np.empty((sum(widths), len(table)), block.dtype)
+        whole[: len(measured)], cells = cells.T, whole.T
+        outs = np.split(whole, np.cumsum(widths))[1:]
+
+        def fill(place: int) -> list[str]:
+            column = levelled[place]
+            return categories.one_hot(table.text(column.name), column, gaps.words, outs[place])
+
+        notes += [note for own in _each(fill, len(levelled), whole.size) for note in own]
     used = {column.name for column in columns}
     return Features(
         source=str(table.path),
-        cells=np.concatenate(blocks).T if len(blocks) > 1 else cells,
+        cells=cells,
         names=[name for column in columns for name in categories.feature_names(column)],
         carried={name: table.text(name) for name in table.columns if name not in used},
         label=None,
         notes=notes,
-        category=np.array(category, int),
+        category=np.repeat(np.arange(-1, len(levelled)), widths),
     )
 
 
