@@ -1,7 +1,9 @@
+import itertools
 import json
 
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import connected_components
 
 from fluxplex.cli import main
 
@@ -23,6 +25,32 @@ class Dense:
     def gap(self, layers, coupling=None):
         matrix = self.supra(layers, coupling) if coupling else self.laplacian(np.mean(layers, 0))
         return np.linalg.eigvalsh(matrix)[1]
+
+    def general(self, layers, coupling=None, topology="all", copies="all"):
+        """The supra-Laplacian, copy by copy. In the limit, the layers' sum over the copy counts."""
+        layers = np.asarray(layers, float)
+        present = (layers.sum(axis=1) + layers.sum(axis=2) > 0) | (copies == "all")
+        if not coupling:
+            kept = present.any(axis=0)
+            return self.laplacian(layers.sum(axis=0)[kept][:, kept]) / present.sum(0)[kept, None]
+        rows = {tuple(copy): row for row, copy in enumerate(np.argwhere(present))}
+        weights = np.zeros((len(rows), len(rows)))
+        for layer, i, j in np.argwhere(layers):
+            weights[rows[layer, i], rows[layer, j]] = layers[layer, i, j]
+        for node, column in enumerate(present.T):
+            own = [rows[layer, node] for layer in np.flatnonzero(column)]
+            own += own[:1] * (topology == "ring" and len(own) > 2)
+            links = itertools.combinations(own, 2) if topology == "all" else itertools.pairwise(own)
+            for a, b in links:
+                weights[a, b] = weights[b, a] = coupling
+        return self.laplacian(weights)
+
+    def rates(self, *question):
+        """The real parts of `general`'s spectrum, strongly connected block by block, in order."""
+        matrix = self.general(*question)
+        count, labels = connected_components(matrix != 0, connection="strong")
+        blocks = (matrix[labels == label][:, labels == label] for label in range(count))
+        return np.sort(np.concatenate([np.linalg.eigvals(block).real for block in blocks]))
 
 
 @pytest.fixture(scope="session")

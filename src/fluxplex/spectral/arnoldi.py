@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.linalg.blas import daxpy
 
 from fluxplex.spectral.laplacian import Vector
 from fluxplex.spectral.solver import orthogonal_to
@@ -14,7 +13,8 @@ from fluxplex.spectral.solver import orthogonal_to
 Complex = NDArray[np.complex128]
 Filter = Callable[[Vector, Vector], Vector]  # f(B) x, from x and B x
 
-_WIDTH, _KEPT, _STRIDE = 32, 10, 4  # vectors at most, kept at a restart, and between two looks
+_WIDTH, _STRIDE = 32, 4  # vectors at most, and between two looks
+_WANTED, _DOMINANT = 7, 4  # Ritz values kept at a restart
 
 
 class Ritz(NamedTuple):
@@ -43,7 +43,8 @@ def arnoldi(
         first: The steps before the first estimate.
     """
     room, centre = len(start) - len(excluded), orthogonal_to(excluded)
-    basis, images = np.empty((_WIDTH + 1, len(start))), np.empty((_WIDTH, len(start)))
+    rows, images = (np.empty((count, len(start))) for count in (len(excluded) + _WIDTH + 1, _WIDTH))
+    rows[: len(excluded)], basis = excluded, rows[len(excluded) :]
     small, size = np.zeros((_WIDTH + 1, _WIDTH)), 0
     basis[0] = (start := centre(start)) / np.linalg.norm(start)
     while True:
@@ -51,9 +52,9 @@ def arnoldi(
         x, size = function(basis[size], image), size + 1
         before = np.sqrt(x @ x)
         for _ in range(2):
-            x = centre(x)
-            x -= (shares := basis[:size] @ x) @ basis[:size]
-            small[:size, size - 1] += shares
+            shares = rows[: len(excluded) + size] @ x
+            x = x - shares @ rows[: len(shares)]
+            small[:size, size - 1] += shares[len(excluded) :]
         small[size, size - 1] = length = np.sqrt(x @ x)
         if not np.isfinite(length):
             return
@@ -63,7 +64,7 @@ def arnoldi(
                 continue
 
         amplified, mix = np.linalg.eig(small[:size, :size])
-        mix = mix[:, amplified.imag >= 0]
+        mix, gains = mix[:, amplified.imag >= 0], abs(amplified[amplified.imag >= 0])
         values = (mix.conj() * (basis[:size] @ images[:size].T @ mix)).sum(axis=0).astype(complex)
         mix, values = (
             np.where(values.imag < 0, mix.conj(), mix),
@@ -81,7 +82,8 @@ def arnoldi(
         if is_invariant:
             return
         if size == _WIDTH:
-            size = _restart(basis, images, small, mix)
+            kept = np.union1d(range(_WANTED), np.argsort(-gains[order])[:_DOMINANT])
+            size = _restart(basis, images, small, mix[:, kept])
 
 
 def _combine(weights: NDArray, rows: Vector) -> NDArray:
@@ -91,7 +93,7 @@ def _combine(weights: NDArray, rows: Vector) -> NDArray:
 
 
 def _restart(basis: Vector, images: Vector, small: Vector, mix: NDArray) -> int:
-    parts = [part for x in mix.T[:_KEPT] for part in (x.real, x.imag) if part.any()]
+    parts = [part for x in mix.T for part in (x.real, x.imag) if part.any()]
     kept = np.linalg.qr(np.transpose(parts))[0]
     size = kept.shape[1]
     basis[:size], basis[size], images[:size] = kept.T @ basis[:-1], basis[-1], kept.T @ images
@@ -99,35 +101,3 @@ def _restart(basis: Vector, images: Vector, small: Vector, mix: NDArray) -> int:
     small[:] = 0
     small[:size, :size], small[size, :size] = inner, last
     return size
-
-
-class Chebyshev:
-    """A polynomial that is small on an ellipse around most of B's spectrum (Saad 1984).
-
-    Its level curves are ellipses about the real axis. So whatever lies to the left of a real
-    eigenvalue is amplified more than it, however large its imaginary part. One Arnoldi step then
-    does the work of `degree` plain ones for one orthogonalisation.
-    """
-
-    def __init__(self, matrix: sparse.csr_array, values: Complex) -> None:
-        """`values` are rough estimates that outline the spectrum."""
-        high = 1.02 * values.real.max()
-        low = max(values.real.min(), 1e-4 * high)
-        self.centre, self.width = (high + low) / 2, (high - low) / 2
-        across = (values.real - self.centre) / self.width
-        height = (abs(values.imag) / np.sqrt((1 - across**2).clip(0.25))).max()
-        self.focus = 1 - min(height / self.width, 2) ** 2
-        self.degree = int(np.clip(2 * np.sqrt(high / low), 8, 40))
-        identity = sparse.eye_array(matrix.shape[0], format="csr")
-        self.doubled = (matrix - self.centre * identity) * (2 / self.width)
-
-    def filter(self, transposed: bool) -> Filter:
-        doubled = self.doubled.T if transposed else self.doubled
-
-        def apply(x: Vector, image: Vector) -> Vector:
-            before, x = x, (image - self.centre * x) / self.width
-            for _ in range(self.degree - 1):
-                before, x = x, daxpy(before, doubled @ x, a=-self.focus)
-            return x
-
-        return apply

@@ -25,7 +25,8 @@ ERROR = 1e-6  # relative to the real part; a value is returned only if its error
 MAX_ROWS = 1_000_000  # of one block
 _DENSE_SIZE, _LAST_RESORT_SIZE = 100, 2_000  # LAPACK goes first up to one, and last up to the other
 _BATCH_SIZE = 24  # blocks up to this size are screened all at once
-_RESIDUAL, _ROUGH, _TIGHT = 2e-8, 1e-4, 1e-12
+_RESIDUAL, _ROUGH = 1e-7, 1e-3  # relative
+_CURABLE = 1e6  # a larger condition number takes rescaling, not a smaller residual
 
 
 class Eigenspace(NamedTuple):
@@ -154,12 +155,8 @@ class _Block:
                 if size <= _DENSE_SIZE or (attempt > 1 and size <= _LAST_RESORT_SIZE):
                     found = by_lapack(self.matrix, self.excluded)
                 else:
-                    residual = _TIGHT if attempt else _RESIDUAL
-                    value, right = self.krylov.right(self.excluded, residual)
-                    residual = residual if vectors or attempt else _ROUGH
-                    left = self.krylov.left(self.excluded, value, right, residual)
-                    found = Found(value, right[None], left[None])
-                value, error = self._bounded(found)
+                    found = self._by_krylov(vectors)
+                value, error, _ = self._bounded(found)
             except Unconverged as failure:
                 if failure.is_final:
                     raise InputError(
@@ -181,6 +178,16 @@ class _Block:
             "span many orders of magnitude"
         )
 
+    def _by_krylov(self, vectors: bool) -> Found:
+        """The left vector only has to tell the condition, which then says how far to refine."""
+        pair = self.krylov.right(self.excluded, _RESIDUAL)
+        left = self.krylov.left(self.excluded, pair, _RESIDUAL if vectors else _ROUGH)
+        value, error, condition = self._bounded(Found(pair[0], pair[1][None], left[None]))
+        if error > ERROR * value.real and condition < _CURABLE:
+            pair = self.krylov.right(self.excluded, _RESIDUAL / condition, pair)
+            left = self.krylov.left(self.excluded, (pair[0], left), _ROUGH / condition)
+        return Found(pair[0], pair[1][None], left[None])
+
     def _estimate(self, below: float) -> bool:
         """Whether a rough search finds nothing more up to `below`."""
         if below == np.inf:
@@ -188,18 +195,18 @@ class _Block:
         with suppress(Unconverged):
             if len(self.rows) <= _DENSE_SIZE:
                 return by_lapack(self.matrix, self.excluded).value.real > 1.001 * below
-            return self.krylov.right(self.excluded, _ROUGH)[0].real > 1.001 * below
+            return self.krylov.right(self.excluded, _ROUGH / 10)[0].real > 1.003 * below
         return True
 
-    def _bounded(self, found: Found) -> tuple[complex, float]:
-        """The two-sided Rayleigh quotient, and its condition number times the residual."""
+    def _bounded(self, found: Found) -> tuple[complex, float, float]:
+        """The two-sided Rayleigh quotient, its error bound, and its condition number."""
         _, right, left = found
         images = (self.matrix @ right.T).T
         images -= images @ self.excluded.T @ self.excluded
         overlap = left @ right.T
         condition = 1 / (np.linalg.svd(overlap, compute_uv=False)[-1] + 1e-300)
         if not condition < 1 / EPSILON:
-            return found.value, np.inf
+            return found.value, np.inf, condition
         value = complex(np.trace(np.linalg.solve(overlap, left @ images.T)) / len(right))
         own = (self.matrix @ self.excluded.T).T
         drift = np.linalg.norm(own - own @ self.excluded.T @ self.excluded)
@@ -208,8 +215,8 @@ class _Block:
             for x, y in ((right, images), (left, (self.matrix.T @ left.T).T))
         ]
         if condition * residuals[1] > 0.03 * value.real:  # too rough to tell the condition
-            return value, np.inf
-        return value, condition * (residuals[0] + drift + EPSILON * self.krylov.degree)
+            return value, np.inf, condition
+        return value, condition * (residuals[0] + drift + EPSILON * self.krylov.degree), condition
 
     def _true_right(self, found: Found) -> NDArray:
         """The eigenvectors of the block itself, from their parts orthogonal to `excluded`."""

@@ -11,6 +11,7 @@ from scipy import linalg, sparse
 from scipy.linalg.blas import daxpy, ddot, dscal
 
 from fluxplex.spectral.laplacian import Vector
+from fluxplex.spectral.products import by_row_length
 
 _MAX_STEPS = 2_000
 
@@ -24,6 +25,8 @@ def lanczos(
         The value, once its relative residual is below `residual`, and a function that makes its
         unit vector. None if it lies below `floor`, where these steps would be too many.
     """
+    matrix, order, places = by_row_length(matrix)
+    excluded, start = excluded.take(order, axis=1), start.take(order)
     diagonal, beside, due = np.empty(_MAX_STEPS), np.empty(_MAX_STEPS), 8
     for step, (_, alpha, beta) in enumerate(_recurrence(matrix, excluded, start)):
         diagonal[step], beside[step] = alpha, beta
@@ -36,7 +39,7 @@ def lanczos(
             return None
         if beta * abs(mix[-1, 0]) <= residual * value:
             break
-        due = step + max(8, step // 12)
+        due = step + max(8, step // 16)
     else:
         return None
 
@@ -44,7 +47,7 @@ def lanczos(
         x = np.zeros(len(start))
         for weight, (v, _, _) in zip(mix[:, 0], _recurrence(matrix, excluded, start), strict=False):
             daxpy(v, x, a=weight)
-        return x / np.linalg.norm(x)
+        return x.take(places) / np.linalg.norm(x)
 
     return float(value), vector
 

@@ -16,14 +16,18 @@ from scipy import linalg, sparse
 from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import SuperLU, splu
 
-from fluxplex.spectral.arnoldi import Chebyshev, Filter, Ritz, arnoldi
+from fluxplex.spectral.arnoldi import Filter, Ritz, arnoldi
+from fluxplex.spectral.chebyshev import Chebyshev
 from fluxplex.spectral.laplacian import Vector
 
 EPSILON = float(np.finfo(float).eps)
 MAX_WORK = 4e10  # multiplications for one eigenvector: about a minute
 MAX_SPREAD = 1e-3  # relative; how far rounding may have scattered a defective eigenvalue's copies
 _MAX_PRODUCTS = 100_000
-_INVERSE_LOOKS = 40
+_INVERSE_LOOKS, _SHIFTS = 40, 5  # estimates from one inverse, and inverses for one eigenvalue
+_REFITS, _RIVALS = 8, 3  # polynomials at most, and Ritz values that may outdo the leftmost
+
+Pair = tuple[complex, NDArray]
 
 
 class Found(NamedTuple):
@@ -84,61 +88,92 @@ class Krylov:
         self.shift: complex | None = None  # of the inverse that last found the eigenvalue
         self.factors: tuple[complex, SuperLU] | None = None
 
-    def right(self, excluded: Vector, residual: float) -> tuple[complex, NDArray]:
-        """The leftmost eigenvalue and its vector, to a `residual` relative to the real part."""
+    def right(
+        self, excluded: Vector, residual: float, known: Pair | None = None
+    ) -> Pair:
+        """The leftmost eigenvalue and its vector, to a `residual` relative to the real part.
+
+        If a pair is `known` from an earlier call, it is only refined.
+        """
+        if known:
+            return self._follow(self.matrix, excluded, known, residual)
         start = np.random.default_rng(len(excluded)).standard_normal(self.size)
         if self.shift is None:
-            outline = next(arnoldi(self.matrix, lambda _, image: image, excluded, start, first=16))
-            values, (x, error) = outline.values, outline.pair(0)
-            if error <= residual * values[0].real:
-                return values[0], x
-            self.polynomial = Chebyshev(self.matrix, values)
-            steps = arnoldi(self.matrix, self.polynomial.filter(False), excluded, x.real + x.imag)
-            if pair := self._converged(self._while_cheaper(steps), residual):
+            steps = self._while_cheaper(self._adapting(excluded, start))
+            if pair := self._converged(steps, residual):
                 return pair
-        pair, self.shift = self._near(0, excluded, start, residual), 0
+        pair, self.shift = self._near(0, excluded, start, residual)
         if not len(excluded):  # an M-matrix, whose leftmost eigenvalue is its smallest
             return pair
-        for shift in self._heights(pair, excluded, start):
-            other = self._near(shift, excluded, start, residual)
+        for height in self._heights(pair, excluded, start):
+            other, shift = self._near(height, excluded, start, residual)
             if other[0].real < pair[0].real * (1 - 1e-9):
                 pair, self.shift = other, shift
         return pair
 
-    def left(self, excluded: Vector, value: complex, right: NDArray, residual: float) -> NDArray:
-        """The left vector that goes with `right`."""
-        start, turned = right.real + right.imag, self.matrix.T
+    def left(self, excluded: Vector, known: Pair, residual: float) -> NDArray:
+        """The left vector of an eigenvalue, from its right vector or from a rougher left one."""
+        return self._follow(self.matrix.T, excluded, known, residual)[1]
+
+    def _follow(self, matrix: sparse.csr_array, excluded: Vector, known: Pair, residual: float) -> Pair:
+        value, start = known[0], known[1].real + known[1].imag
         if self.shift is None:
-            function = self.polynomial.filter(True) if self.polynomial else lambda _, image: image
-            steps = self._while_cheaper(arnoldi(turned, function, excluded, start, value, first=4))
-            if pair := self._converged(steps, residual):
-                return pair[1]
+            function = self.polynomial.filter(matrix.tocsr()) if self.polynomial else _plain
+            steps = arnoldi(matrix, function, excluded, start, value, first=4)
+            if pair := self._converged(self._while_cheaper(steps), residual):
+                return pair
             self.shift = 1j * value.imag
-        steps = arnoldi(turned, self._inverse(self.shift, excluded, True), excluded, start, value)
+        inverse = self._inverse(self.shift, excluded, transposed=matrix is not self.matrix)
+        steps = arnoldi(matrix, inverse, excluded, start, value, first=4)
         if pair := self._converged(islice(steps, _INVERSE_LOOKS), residual):
-            return pair[1]
+            return pair
         raise Unconverged
 
-    def _converged(self, steps: Iterator[Ritz], residual: float) -> tuple[complex, NDArray] | None:
+    def _adapting(self, excluded: Vector, start: Vector) -> Iterator[Ritz]:
+        """Estimates, from a polynomial that is fitted anew whenever the spectrum bulges out of it.
+
+        Only those are passed on whose leftmost value has few rivals. Anything further left is then
+        among the most amplified, which Arnoldi's method finds first.
+        """
+        self.polynomial = None
+        yield (ritz := next(arnoldi(self.matrix, _plain, excluded, start, first=16)))
+        points, left, x = ritz.values, ritz.values[0].real, ritz.pair(0)[0]
+        for refits in range(_REFITS):
+            self.polynomial = Chebyshev.around(points, left)
+            function = self.polynomial.filter(self.matrix)
+            for ritz in arnoldi(self.matrix, function, excluded, x.real + x.imag):
+                if self.polynomial.rivals(ritz.values) > _RIVALS + refits:
+                    break
+                yield ritz
+            else:
+                return
+            points = np.concatenate([points, ritz.values])
+            if not (lead := ritz.values[0].real) > left + 0.1 * np.ptp(points.real):
+                left, x = lead, ritz.pair(0)[0]
+
+    def _converged(self, steps: Iterator[Ritz], residual: float) -> Pair | None:
         for values, pair in steps:
             x, error = pair(0)
-            if error <= max(residual * values[0].real, 30 * EPSILON * self.degree):
+            if self._is_met(values[0], error, residual):
                 return values[0], x
         return None
 
+    def _is_met(self, value: complex, error: float, residual: float) -> bool:
+        return error <= max(residual * value.real, 30 * EPSILON * self.degree)
+
     def _while_cheaper(self, steps: Iterator[Ritz]) -> Iterator[Ritz]:
         """The polynomial's estimates, for as long as they cost less than a factorisation."""
-        each = 4 * (self.polynomial.degree if self.polynomial else 1)
-        for looks, ritz in enumerate(steps, 2):
+        products = 0
+        for ritz in steps:
             yield ritz
-            products = looks * each
-            is_slow = products > 300 or ritz.values[0].real < self.degree / 300
+            products += 4 * (self.polynomial.degree if self.polynomial else 4)
+            is_slow = products > 400 or ritz.values[0].real < self.degree / 100
             if is_slow and products * self.matrix.nnz > self._factor_work:
                 return
             if products * self.matrix.nnz > MAX_WORK or products > _MAX_PRODUCTS:
-                if self._factor_work < 2 * MAX_WORK:
-                    return
-                raise Unconverged(is_final=True)
+                break
+        if self._factor_work > 2 * MAX_WORK:
+            raise Unconverged(is_final=True)
 
     @cached_property
     def _factor_work(self) -> float:
@@ -146,14 +181,27 @@ class Krylov:
 
     def _near(
         self, shift: complex, excluded: Vector, start: Vector, residual: float
-    ) -> tuple[complex, NDArray]:
-        steps = arnoldi(self.matrix, self._inverse(shift, excluded), excluded, start, first=12)
-        if pair := self._converged(islice(steps, _INVERSE_LOOKS), residual):
-            return pair
+    ) -> tuple[Pair, complex]:
+        """The leftmost eigenvalue of those near `shift`, and the shift that found it.
+
+        In a dense cluster, as at the edge of a long path's spectrum, the shift closes in from the
+        left.
+        """
+        for _ in range(_SHIFTS):
+            steps = arnoldi(self.matrix, self._inverse(shift, excluded), excluded, start, first=12)
+            estimate = None
+            for values, ritz in islice(steps, _INVERSE_LOOKS // 2):
+                x, error = ritz(0)
+                if values[0].real > shift.real and self._is_met(values[0], error, residual):
+                    return (values[0], x), shift
+                estimate = values[0] - 3 * max(error, shift.real - values[0].real)
+            if estimate is None or estimate.real <= 0:
+                break
+            shift = complex(estimate)
         raise Unconverged
 
     def _heights(
-        self, pair: tuple[complex, NDArray], excluded: Vector, start: Vector
+        self, pair: Pair, excluded: Vector, start: Vector
     ) -> Iterator[complex]:
         """Points on the imaginary axis near which an eigenvalue may lie further left than `pair`.
 
@@ -174,7 +222,7 @@ class Krylov:
                 yield from 1j * values.imag[doubtful[:2]]
 
     def _inverse(self, shift: complex, excluded: Vector, transposed: bool = False) -> Filter:
-        """(B - shift)⁻¹, or its imaginary part, for a `shift` with no positive real part."""
+        """(B - shift)⁻¹, or its imaginary part."""
         if self.factors is None or self.factors[0] != shift:
             self.factors = None  # one at a time in memory
             self.factors = shift, factorise(self.matrix, shift or -1e-14 * self.degree)
@@ -192,11 +240,16 @@ class Krylov:
         return lambda x, _: solve(x - null * (stationary @ x))
 
 
+def _plain(_: Vector, image: Vector) -> Vector:
+    return image
+
+
 def factorise(matrix: sparse.csr_array, shift: complex) -> SuperLU:
-    """LU of B - shift, which is diagonally dominant and needs no pivoting."""
+    """LU of B - shift. For a shift on the left it is diagonally dominant, and needs no pivots."""
     shifted = matrix - (shift if shift.imag else shift.real) * sparse.eye_array(matrix.shape[0])
     try:
-        return splu(shifted.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+        threshold = 0.01 * (shift.real > 0)
+        return splu(shifted.tocsc(), "MMD_AT_PLUS_A", threshold, options={"SymmetricMode": True})
     except RuntimeError:
         raise Unconverged from None
 

@@ -16,6 +16,7 @@ from fluxplex.spectral.connectivity import (
     closed_components,
     components,
     is_directed,
+    is_symmetric,
     sum_of,
 )
 from fluxplex.spectral.coupling import Coupling
@@ -136,7 +137,7 @@ def lowest_eigenvalues(layers: Layers, coupling: Coupling, count: int) -> NDArra
             pair = [space.value, space.value.conjugate()] if space.value.imag else [space.value]
             values += pair * len(space.right)
         return np.array(values[:count]) * laplacian.unit
-    labels = _row_labels(layers, laplacian)
+    labels = components(sum_of(layers))[laplacian.copies.nodes]
     if len(zeros := np.unique(labels)) >= count:
         return np.zeros(count)
     null = (labels == zeros[:, None]) * laplacian.null
@@ -171,12 +172,9 @@ def _spectrum(
 ) -> tuple[SupraLaplacian, SymmetricSpectrum | DirectedSpectrum | None]:
     """The solver for these layers, or None if λ2 is 0."""
     laplacian = SupraLaplacian(layers, coupling)
-    union = sum_of(layers) if not coupling.is_limit else laplacian.adjacency
-    closed = closed_components(union, labels := components(union))
-    absent = len(labels) - np.count_nonzero(laplacian.copies.counts)
-    if closed.sum() - absent != 1:
+    if not _settles(layers, laplacian):
         return laplacian, None
-    if not is_directed(layers):
+    if is_symmetric(laplacian.adjacency):
         return laplacian, SymmetricSpectrum(laplacian, laplacian.null[None])
     # λ2 is within about |L|² / (μw) of its limit. Where that is less than rounding, take the limit.
     if laplacian.strength > 1e6:
@@ -186,8 +184,15 @@ def _spectrum(
     return laplacian, DirectedSpectrum(laplacian.matrix(laplacian.strength), laplacian.null[None])
 
 
-def _row_labels(layers: Layers, laplacian: SupraLaplacian) -> NDArray[np.int32]:
-    return components(sum_of(layers))[laplacian.copies.nodes]
+def _settles(layers: Layers, laplacian: SupraLaplacian) -> bool:
+    """Whether the layers together have exactly one closed component."""
+    if laplacian.coupling.is_limit:
+        union, absent = laplacian.adjacency, 0
+    elif not components(layers[0]).any():
+        return True
+    else:
+        union, absent = sum_of(layers), np.count_nonzero(laplacian.copies.counts == 0)
+    return closed_components(union, components(union)).sum() - absent == 1
 
 
 def _tied(spectrum: DirectedSpectrum, most: int) -> tuple[list[Eigenspace], bool]:
