@@ -16,7 +16,7 @@ from scipy.sparse.linalg import eigsh
 
 from benchmarks.harness import ROOT, Row, best_time, reference_data, run_command
 from fluxplex import Multiplex, analyze, read_multiplex
-from fluxplex.fluid.inputs.features import read_features
+from fluxplex.fluid.inputs.read import read_features
 from fluxplex.multiplex.output.figure import plot_analysis
 from fluxplex.spectral.modes import fiedler
 

@@ -2,6 +2,7 @@
 channels: [conda-forge]
 dependencies:
   - python=3.11
+  - charset-normalizer>=3.3
   - filelock>=3.15
   - lazy-loader>=0.4
   - matplotlib-base>=3.9,<4
@@ -9,7 +10,10 @@ dependencies:
   - numpy>=2.0,<3
   - pyarrow>=20,<24
   - python-igraph>=1.0,<2
+  - rasterio>=1.4,<2
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - pip
+  - pip: [clevercsv>=0.8, python-calamine>=0.12]

@@ -4,7 +4,7 @@ from fluxplex.comparison.records import write_records
 from fluxplex.comparison.runs import run_trials
 from fluxplex.comparison.variants import fluid_records
 from fluxplex.fluid.inputs.features import naming
-from fluxplex.fluid.stages import open_features
+from fluxplex.fluid.inputs.stored import open_features
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings

@@ -1,22 +1,17 @@
-"""Stage 4: the normalised cut, and the report on it."""
+"""Stage 4: the normalised cut, on nested levels."""
 
 from fluxplex.fluid.flow import Flow
-from fluxplex.fluid.inputs.features import naming
 from fluxplex.fluid.methods import method_named
-from fluxplex.fluid.output.communities import write_communities
 from fluxplex.fluid.paper.selection import FeatureGraph
 from fluxplex.fluid.permeability import Checks, Permeability
 from fluxplex.fluid.selection import Selection
-from fluxplex.fluid.stages import open_features, open_stage
-from fluxplex.workflow.job import result
+from fluxplex.fluid.stages import open_stage, write_stage
+from fluxplex.workflow.job import job
 
 settings, inputs = snakemake.params.settings, snakemake.input
 k = None if settings["clusters"] == "auto" else settings["clusters"]
 
-with (
-    result(snakemake, "clustering", settings) as folder,
-    naming(features := open_features(inputs.features)),
-):
+with job(snakemake) as folder:
     clustering = method_named(settings["method"], settings["kernel"]).finish(
         *open_stage(inputs.selection, Selection | FeatureGraph),
         *open_stage(inputs.permeability, Checks, Permeability),
@@ -24,5 +19,4 @@ with (
         k,
         settings["seed"],
     )
-    found = write_communities(folder, features, clustering)
-print(f"{snakemake.output[0]}: {found}")
+    write_stage(folder, settings, clustering.model, clustering.cut)

@@ -1,10 +1,11 @@
 """Stage 2: the permeability tensor K."""
 
+from fluxplex.fluid.inputs.stored import open_features
 from fluxplex.fluid.paper import permeability as paper
 from fluxplex.fluid.paper.selection import FeatureGraph
 from fluxplex.fluid.permeability import fit_checks, permeate
 from fluxplex.fluid.selection import Selection
-from fluxplex.fluid.stages import open_features, open_stage, write_stage
+from fluxplex.fluid.stages import open_stage, write_stage
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings
@@ -16,5 +17,5 @@ with job(snakemake) as folder:
         checks, permeability = None, paper.permeate(features.cells, selection)
     else:
         checks = fit_checks(features.cells, selection, settings["seed"])
-        permeability = permeate(features.cells, selection, checks)
+        permeability = permeate(features.cells, selection, checks, features.has_clock)
     write_stage(folder, settings, checks, permeability)

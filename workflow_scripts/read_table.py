@@ -2,7 +2,7 @@
 
 from fluxplex.fluid.inputs.options import Options
 from fluxplex.fluid.inputs.read import read_features
-from fluxplex.fluid.stages import write_features
+from fluxplex.fluid.inputs.stored import write_features
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings

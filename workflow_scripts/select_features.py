@@ -1,10 +1,10 @@
 """Stage 1: which features carry structure."""
 
-from fluxplex.fluid.columns import Columns
 from fluxplex.fluid.inputs.features import naming
+from fluxplex.fluid.inputs.stored import open_features
 from fluxplex.fluid.paper import selection as paper
 from fluxplex.fluid.selection import select
-from fluxplex.fluid.stages import open_features, write_stage
+from fluxplex.fluid.stages import write_stage
 from fluxplex.workflow.job import job
 
 settings = snakemake.params.settings
@@ -13,5 +13,5 @@ with job(snakemake) as folder, naming(features := open_features(snakemake.input.
     if settings["method"] == "paper":
         selection = paper.select(features.cells, settings["seed"], settings["kernel"])
     else:
-        selection = select(features.cells, Columns.plain(len(features.names)), settings["seed"])
+        selection = select(features.cells, features.columns(), settings["seed"])
     write_stage(folder, settings, selection)

@@ -2,6 +2,7 @@ from .ensembles.gaps import spectral_gaps as spectral_gaps
 from .ensembles.sampling import sample_multiplexes as sample_multiplexes
 from .errors import InputError as InputError
 from .fluid.estimator import FluidClustering as FluidClustering
+from .fluid.estimator import load_clustering as load_clustering
 from .learn.in_memory import train_model as train_model
 from .learn.predictor import load_model as load_model
 from .multiplex.analysis import analyze as analyze

@@ -105,7 +105,7 @@ def test_the_lead_is_over_the_best_single_peer():
 
 def test_the_schema_lists_the_examples_and_scenarios(pytestconfig):
     schema = yaml.safe_load((pytestconfig.rootpath / "rules/communities.schema.yaml").read_text())
-    tables, comparison = schema["properties"].values()
+    tables, comparison = (schema["properties"][key] for key in ("tables", "comparison"))
     assert tables["additionalProperties"]["properties"]["example"]["enum"] == list(EXAMPLES)
     assert comparison["properties"]["scenarios"]["items"]["enum"] == list(SCENARIOS)
     assert all(example_table(name).label.nunique() > 1 for name in EXAMPLES)

@@ -9,7 +9,8 @@ import pytest
 from fluxplex import FluidClustering, InputError
 from fluxplex.cli import main
 from fluxplex.comparison.records import read_records
-from fluxplex.fluid.stages import open_features, open_stage
+from fluxplex.fluid.inputs.stored import open_features
+from fluxplex.fluid.stages import open_stage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/clustering"
 
@@ -36,7 +37,15 @@ def test_the_results_of_a_table_with_names_that_must_stay_text(sensor_table, tmp
     ):
         assert part in said
     found = pd.read_csv(out / "communities.csv")
-    assert list(found) == ["community", "kind", "id", "note", "community (input)"]
+    assert list(found) == [
+        "community",
+        "confidence",
+        "novelty",
+        "kind",
+        "id",
+        "note",
+        "community (input)",
+    ]
     labels = FluidClustering().fit_predict(sensor_table.drop(columns="kind"))
     assert found.community.tolist() == labels.tolist()
     assert found.note[:6].tolist() == ["'=SUM(A1)", *words[1:]]

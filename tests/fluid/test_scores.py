@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from sklearn.metrics import normalized_mutual_info_score
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
 
-from fluxplex.fluid.scores import Scorer, modified_scores, node_weights
+from fluxplex.fluid.scores import Scorer, agreement, modified_scores, node_weights
 
 
 @given(st.integers(0, 1000))
@@ -43,3 +43,13 @@ def test_rows_without_a_class_are_not_scored(sensors):
         classes * (np.arange(240) % 2)
     )
     assert list(scores.values()) == pytest.approx([1] * 11)
+
+
+@pytest.mark.parametrize(("k", "classes"), [(1, 1), (1, 3), (4, 3), (40, 40)])
+def test_agreement_from_counts_is_scikit_learns(k, classes):
+    rng = np.random.default_rng(k)
+    truth = rng.integers(classes, size=60)
+    labels = np.where(rng.random(60) < 0.5, truth % k, rng.integers(k, size=60))
+    found = agreement(contingency_matrix(labels, truth))
+    assert found["ari"] == pytest.approx(adjusted_rand_score(labels, truth))
+    assert found["nmi"] == pytest.approx(normalized_mutual_info_score(labels, truth))

@@ -1,49 +1,74 @@
-"""Find the communities among the rows of a table, or the pixels of an image."""
+"""Find the communities among the rows of a table, the stretches of a log or a scene's pixels."""
 
 import argparse
 from functools import partial
 from pathlib import Path
 
+from fluxplex.fluid.inputs.options import NAMES, Options
 from fluxplex.fluid.paper.kernels import KERNELS
 
-_SETTINGS = ("clusters", "label", "ignore", "use", "method", "kernel", "seed")
+_FITTING = ("clusters", "method", "kernel", "seed")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_shared_arguments(parser)
     add = parser.add_argument
-    add("table", metavar="TABLE", help="CSV, TSV, Parquet, xlsx, or a .npy table or image")
-    add("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
     add("--clusters", type=_count, default="auto", metavar="K", help="a number (default: auto)")
-    add("--label", metavar="COLUMN", help="known classes, which only score the result")
-    repeated = partial(add, action="append", default=[], metavar="COLUMN")
-    repeated("--ignore", help="carry this column along unused; may be repeated")
-    repeated("--use", help="cluster on this column though it looks like an id")
-    add("--method", choices=("robust", "paper"), default="robust", help="default: robust")
     add(
-        "--kernel",
-        choices=list(KERNELS),
-        default="gaussian",
-        help="of the paper's feature selection",
+        "--known", metavar="COLUMN", help="the classes of a few rows, to spread to all; or a raster"
     )
+    repeated = partial(add, action="append", default=[], metavar="COLUMN")
+    repeated("--ignore", help="leave out this column, or bands such as 1-3,220; may be repeated")
+    repeated("--use", help="cluster on this column though it holds text or looks like an id")
+    add("--categories", action="store_true", help="cluster on all text columns with few levels")
+    add("--join-on", metavar="KEY", help="set several tables side by side, matched on this column")
+    add("--window", type=int, metavar="ROWS", help="cluster stretches of a log, of so many rows")
+    add("--method", choices=("robust", "paper"), default="robust", help="default: robust")
+    add("--kernel", choices=KERNELS, default="gaussian", help="of the paper's feature selection")
     add("--seed", type=_seed, default=0, help="default: 0")
 
 
+def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
+    """Those of `assign` too."""
+    add = parser.add_argument
+    kinds = "tables (CSV, Parquet, xlsx, .npy), or a scene's rasters (GeoTIFF, ENVI, .mat, .npy)"
+    add("files", nargs="+", metavar="FILE", help=kinds)
+    add("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
+    add("--label", metavar="COLUMN", help="known classes, which only score the result; or a raster")
+    gaps = "a number or word that marks gaps, or none for no such code; may be repeated"
+    add("--missing", action="append", default=[], metavar="VALUE", help=gaps)
+    add("--encoding", metavar="NAME", help="of text files, such as cp1251 (default: guessed)")
+    add("--bands", choices=("first", "last"), help="of a .npy or .mat cube (default: guessed)")
+
+
 def run(args: argparse.Namespace) -> None:
-    from fluxplex.fluid.inputs.features import naming, read_features
+    from fluxplex.fluid.inputs.features import naming
+    from fluxplex.fluid.inputs.files import files_read
+    from fluxplex.fluid.inputs.read import read_blocks, read_features
     from fluxplex.fluid.methods import method_named
-    from fluxplex.fluid.output.communities import FILES, describe_input, write_communities
+    from fluxplex.fluid.output.communities import known_classes, write_communities
+    from fluxplex.fluid.output.findings import describe_input
+    from fluxplex.fluid.output.folder import FILES
     from fluxplex.store.folder import result_folder
 
-    settings = {"file": args.table} | {name: getattr(args, name) for name in _SETTINGS}
-    method = method_named(args.method, args.kernel)
-    with result_folder(args.out, "clustering", settings, [args.table], FILES) as draft:
-        features = read_features(args.table, args.label, args.ignore, args.use)
+    settings = file_settings(args) | {name: getattr(args, name) for name in (*NAMES, *_FITTING)}
+    method, options = method_named(args.method, args.kernel), Options.of(settings)
+    inputs = files_read(args.files, options)
+    with result_folder(args.out, "clustering", settings, inputs, FILES) as draft:
+        features = read_features(args.files, options)
+        known_classes(features)  # refused before the work, if they will be
         print(describe_input(features), flush=True)
         with naming(features):
             k = None if args.clusters == "auto" else args.clusters
-            clustering = method.fit(features.cells, k, args.seed)
-        found = write_communities(draft, features, clustering)
-    print(f"{found}\nWrote {args.out}")
+            clustering = method.fit(features.cells, k, args.seed, features.columns())
+        strips = read_blocks(args.files, features.recipe, options)
+        found = write_communities(draft, features, clustering, settings, strips)
+    print(f"\n{found}\n\nWrote {args.out}")
+
+
+def file_settings(args: argparse.Namespace) -> dict[str, object]:
+    """The files, as the config would list them."""
+    return {"files": args.files} if len(args.files) > 1 else {"file": args.files[0]}
 
 
 def _count(text: str) -> int | str:

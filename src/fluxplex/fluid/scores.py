@@ -6,7 +6,6 @@ peers.
 
 import numpy as np
 from scipy import sparse, special
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.neighbors import kneighbors_graph
 
 GRAPH_ROWS = 10_000
@@ -31,11 +30,18 @@ class Scorer:
         known = labels[self.known], self.classes[self.known]
         sampled = labels[self.rows], self.classes[self.rows]
         modified = [score for w in self.weights for score in modified_scores(*sampled, w)]
-        return {
-            "ari": adjusted_rand_score(*known),
-            "nmi": normalized_mutual_info_score(*known),
-            **dict(zip(MODIFIED, modified, strict=True)),
-        }
+        return agreement(_crossed(*known)) | dict(zip(MODIFIED, modified, strict=True))
+
+
+def agreement(counts: np.ndarray) -> dict[str, float]:
+    """ARI and NMI from the (communities, classes) counts, which a scene gathers strip by strip."""
+    both, found, true, every = (
+        special.comb(x, 2).sum() for x in (counts, counts.sum(1), counts.sum(0), counts.sum())
+    )
+    chance = found * true / max(every, 1)
+    room = (found + true) / 2 - chance
+    ari = 1.0 if both == found == true else (both - chance) / room
+    return {"ari": float(ari), "nmi": _nmi(counts / counts.sum())}
 
 
 def node_weights(adjacency: sparse.csr_array, classes: np.ndarray) -> list[np.ndarray]:
@@ -52,17 +58,30 @@ def modified_scores(
     """Modified purity (eq. 44), ARI (eq. 45) and NMI (eq. 46)."""
     if not weights.any():
         return 0.0, 0.0, 0.0
-    places = tuple(np.unique(x, return_inverse=True)[1] for x in (labels, classes))
-    counts = sparse.coo_array((np.ones(len(labels)), places)).toarray()
-    joint = sparse.coo_array((weights / weights.sum(), places)).toarray()
+    counts, joint = _crossed(labels, classes), _crossed(labels, classes, weights / weights.sum())
     found, true = joint.sum(axis=1), joint.sum(axis=0)
     purity = joint[np.arange(len(joint)), counts.argmax(axis=1)].sum()
     if joint.max() > 1 - 1e-12:  # one community and one class
         return float(purity), 1.0, 1.0
     chance = (found @ found) * (true @ true)
     rand = ((joint**2).sum() - chance) / ((found @ found + true @ true) / 2 - chance)
-    entropies = special.entr(found).sum() + special.entr(true).sum()
-    return float(purity), float(rand), float(2 - 2 * special.entr(joint).sum() / entropies)
+    return float(purity), float(rand), _nmi(joint)
+
+
+def _crossed(
+    labels: np.ndarray, classes: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    places = tuple(np.unique(x, return_inverse=True)[1] for x in (labels, classes))
+    return sparse.coo_array(
+        (np.ones(len(labels)) if weights is None else weights, places)
+    ).toarray()
+
+
+def _nmi(joint: np.ndarray) -> float:
+    if joint.max() > 1 - 1e-12:
+        return 1.0
+    entropies = special.entr(joint.sum(axis=1)).sum() + special.entr(joint.sum(axis=0)).sum()
+    return max(0.0, float(2 - 2 * special.entr(joint).sum() / entropies))
 
 
 def _neighbour_graph(cells: np.ndarray) -> sparse.csr_array:

@@ -76,7 +76,6 @@ class Features:
     window_of: np.ndarray | None = None
     scene: Scene | None = None
     recipe: dict[str, Any] = field(default_factory=dict)
-    image_shape: list[int] | None = None
 
     def __post_init__(self) -> None:
         """Unless said otherwise, the features are measurements of one modality."""
@@ -85,7 +84,6 @@ class Features:
         if not len(self.modality):
             self.modality = np.zeros(len(self.names), int)
         self.modalities = self.modalities or [self.source]
-        self.image_shape = list(self.scene.shape) if self.scene else self.image_shape
 
     def columns(self) -> Columns:
         """What the numerics need to know besides the cells."""
@@ -122,13 +120,6 @@ class Features:
         names = sorted((x for x in words if x.lower() not in MISSING_WORDS), key=natural_order)
         number = {name: place for place, name in enumerate(names)}
         return names, np.array([number.get(x, -1) for x in words], int)[to_numpy(coded.indices)]
-
-
-def read_features(path: Any, label: Any = None, ignore: Any = (), use: Any = ()) -> Features:
-    from importlib import import_module
-
-    read = import_module("fluxplex.fluid.inputs.read")
-    return read.read_features(path, read.Options(label=label, ignore=ignore, use=use))
 
 
 @contextmanager

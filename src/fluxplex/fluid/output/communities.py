@@ -1,62 +1,125 @@
-"""The folder that a clustering leaves: tables, metrics, the graph and the figures."""
+"""The folder that a clustering leaves: tables, maps, the model, the graph, figures and a report."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
-import igraph
 import numpy as np
-from scipy import sparse
 
-from fluxplex.fluid.inputs.features import Features
+from fluxplex.fluid.assignment import classes_in_use, fit_assigner, gathered, rows_to_label
+from fluxplex.fluid.inputs.features import Features, naming
+from fluxplex.fluid.layout import graph_layout
 from fluxplex.fluid.methods import Clustering
 from fluxplex.fluid.neighbours import strongest_links
-from fluxplex.fluid.output.figure import plot_communities, plot_map
-from fluxplex.fluid.output.findings import FeatureFinding, describe, feature_findings, measure
+from fluxplex.fluid.output import findings, fit_findings
+from fluxplex.fluid.output.answers import Tally, community_column, place_names, places
+from fluxplex.fluid.output.figure import View
+from fluxplex.fluid.output.folder import draw_data, write_report, write_rows
+from fluxplex.fluid.output.graph_file import write_graph
+from fluxplex.fluid.output.method_figure import plot_method
+from fluxplex.fluid.output.row_files import beside
+from fluxplex.fluid.saved import MODEL_FILE, SavedModel, write_model
 from fluxplex.report.csv_file import write_csv
-from fluxplex.report.wording import shown
-from fluxplex.store.formats import write_json, write_text
-
-FILES = ("communities.csv", "features.csv", "metrics.json", "report.txt")  # of every clustering
+from fluxplex.report.page import Page, Section
+from fluxplex.report.wording import counted, some
 
 
-def describe_input(features: Features) -> str:
-    rows, columns = features.cells.shape
-    head = f"Read {rows:,} rows and {columns:,} features from {features.source}"
-    return "\n".join(map(shown, [head, *(f"  {note}" for note in features.notes)]))
+def known_classes(features: Features) -> tuple[list[Any] | None, np.ndarray | None]:
+    """The known classes, as numbers if all are whole ones, and each row's place among them."""
+    if not features.known:
+        return None, None
+    names: list[Any] = features.class_names(features.known)
+    if all(x.isdecimal() and len(x) < 10 and x == str(int(x)) for x in names):
+        names = list(map(int, names))
+    with naming(features):
+        return classes_in_use(names, features.classes(features.known))
 
 
-def write_communities(folder: Path, features: Features, clustering: Clustering) -> str:
-    """Fill the folder with the clustering's files, and say what was found."""
-    labels = clustering.labels
-    findings = feature_findings(clustering, features.cells, features.names)
-    classes = features.classes() if features.label else None
-    metrics = measure(clustering, findings, features.cells, classes)
-    found = "\n".join(describe(clustering, findings, metrics))
+def write_communities(
+    folder: Path,
+    features: Features,
+    clustering: Clustering,
+    settings: Mapping[str, Any],
+    strips: Iterable[Features] = (),
+) -> str:
+    """Fill the folder with the clustering's files, and say what was found.
 
-    carried = {
-        f"{name} (input)" if name == "community" else name: column
-        for name, column in features.carried.items()
-    }
-    write_csv(folder / "communities.csv", {"community": labels, **carried})
-    columns = zip(FeatureFinding._fields, zip(*findings, strict=True), strict=True)
-    write_csv(folder / "features.csv", dict(columns))
-    write_json(folder / "metrics.json", metrics)
-    write_text(folder / "report.txt", f"{describe_input(features)}\n{found}\n")
-    with (folder / "graph.graphml").open("wb") as file:
-        _graph(clustering, labels).write_graphml(file)
-    plot_communities(clustering, features.cells, features.names, folder / "communities.png")
-    if features.image_shape:
-        image = labels.reshape(features.image_shape).astype(np.int16)
-        np.save(folder / "map.npy", image)
-        plot_map(image, folder / "map.png")
-    return found
+    Args:
+        strips: The whole scene. It is read only if `features` is a sample of it.
+    """
+    classes, known = known_classes(features)
+    with naming(features):
+        assigner = fit_assigner(clustering, features.cells, features.columns(), known)
+    tally, cells = Tally(assigner, classes), features.cells
+    if features.scene and features.scene.is_sample:
+        parts: Any = ((strip, assigner.blocks(strip.cells)) for strip in strips)
+    else:
+        parts = [(features, assigner.fitted_blocks(cells, clustering))]
+    written = write_rows(folder, parts, tally)
+    labels = gathered(map(assigner.predict, assigner.fitted_blocks(cells, clustering)), len(cells))
 
-
-def _graph(clustering: Clustering, labels: np.ndarray) -> igraph.Graph:
-    edges = sparse.triu(strongest_links(clustering.flow.affinity), 1)
-    rows = clustering.flow.rows
-    return igraph.Graph(
-        len(rows),
-        np.column_stack(edges.coords).tolist(),
-        vertex_attrs={"row": rows.tolist(), "community": labels[rows].tolist()},
-        edge_attrs={"weight": edges.data.tolist()},
+    model = SavedModel.of(clustering, assigner, tally.profiles, features.recipe, settings, classes)
+    write_model(folder / MODEL_FILE, model)
+    graph, flow = strongest_links(clustering.flow.affinity), clustering.flow
+    write_graph(folder / "graph.graphml", graph, flow.rows, labels[flow.rows])
+    write_csv(
+        folder / "features.csv", table := fit_findings.feature_table(features, clustering, tally)
     )
+    write_csv(folder / "levels.csv", levels := fit_findings.level_table(clustering))
+    lines = []
+    if known is not None:
+        rows = rows_to_label(assigner, clustering, known)
+        _write_label_next(folder / "label_next.csv", features, rows, labels[rows], tally)
+        which = some(place_names(features, rows), 5)
+        lines += [f"Most worth labelling next (label_next.csv): {which}"] * bool(which)
+
+    layout = graph_layout(graph, flow.landmarks.points, 2, 0)
+    captions = draw_data(folder, written, tally, View(layout, assigner.labels, "layout"))
+    doubted = (tally.missing + tally.distrusted) * len(features.names) / tally.cells
+    captions["method.png"] = plot_method(clustering, features.names, doubted, folder / "method.png")
+
+    metrics = findings.measure(tally) | fit_findings.measure_fit(features, clustering, labels)
+    lines += fit_findings.feature_lines(table, clustering)
+    sections = [
+        findings.community_section(features, tally),
+        Section("Rows and cells", [*findings.cell_lines(features, tally, metrics), *lines]),
+        findings.score_section(features, tally, metrics),
+        fit_findings.level_section(levels, "levels.tif" if features.scene else "level_labels.csv"),
+        findings.input_section(features, tally.rows),
+    ]
+    rivals = fit_findings.rival_sentence(clustering, settings["clusters"] != "auto")
+    finding = _finding(tally, findings.noun_of(features), metrics, "" if classes else rivals)
+    k = len(tally.names)
+    tags = {
+        "verdict": f"{k} {'classes' if classes else _communities(k)}",
+        "model": settings["method"],
+    }
+    return write_report(folder, Page(features.source, finding, sections, captions, tags), metrics)
+
+
+def _finding(tally: Tally, noun: str, metrics: dict[str, Any], rivals: str) -> str:
+    k = len(tally.names)
+    *larger, last = (f"{size:,}" for size in tally.sizes)
+    sizes = f"{', '.join(larger)} and " * bool(larger) + last
+    sizes = sizes if k <= 12 else f"{tally.sizes.min():,} to {tally.sizes.max():,}"
+    found = f"Found {k} {_communities(k)}"
+    if tally.classes:
+        found = f"Spread {counted(tally.given, 'known label')} into {k} classes"
+    sentences = (f"{found}, of {sizes} {noun}s", rivals, findings.score_sentence(metrics, noun))
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def _communities(k: int) -> str:
+    return "community" if k == 1 else "communities"
+
+
+def _write_label_next(
+    path: Path, features: Features, rows: np.ndarray, labels: np.ndarray, tally: Tally
+) -> None:
+    where = places(features, rows)
+    inputs = where.get("first_row", rows)
+    if features.scene and (transform := features.scene.transform):
+        centres = [where["pixel_column"] + 0.5, where["pixel_row"] + 0.5, np.ones(len(rows))]
+        where |= dict(zip("xy", np.reshape(transform[:6], (2, 3)) @ centres, strict=True))
+    carried = {name: cells.take(inputs) for name, cells in features.carried.items()}
+    write_csv(path, beside(where | {"community": community_column(labels, tally)}, carried))

@@ -1,99 +1,150 @@
-"""What a clustering found, in numbers and in words."""
+"""What any assignment of rows found, fitted or new, in numbers and in words."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from fluxplex.fluid.methods import Clustering
-from fluxplex.fluid.partition import normalised_cut
-from fluxplex.fluid.scores import WEIGHTINGS, Scorer
-from fluxplex.fluid.selection import Selection
+from fluxplex.fluid.inputs.features import Features
+from fluxplex.fluid.output.answers import Tally
+from fluxplex.fluid.profiles import Distinction
+from fluxplex.fluid.scores import WEIGHTINGS, agreement
+from fluxplex.report.page import Section, Table, as_text
+from fluxplex.report.wording import counted, some
+from fluxplex.tables.text import natural_order
+
+LISTED = 30  # communities or classes in a report; the files hold all
 
 
-class FeatureFinding(NamedTuple):
-    feature: str
-    weight: float
-    missing_cells: int
-    distrusted_cells: int
-    dropped: str  # why, if it was
-
-
-def feature_findings(
-    clustering: Clustering, cells: np.ndarray, names: Sequence[str]
-) -> list[FeatureFinding]:
-    doubted = (clustering.permeability.trust <= 0.5).sum(axis=0)
-    weights, findings = clustering.feature_weights, []
-    for name, column, weight, unused in zip(names, cells.T, weights, doubted, strict=True):
-        seen = column[np.isfinite(column)]
-        missing = len(column) - len(seen)
-        why = "empty" if not len(seen) else "constant" if not np.ptp(seen) else "uninformative"
-        distrusted = int(unused - missing) if weight else 0
-        findings.append(
-            FeatureFinding(name, float(weight), missing, distrusted, why * (not weight))
-        )
-    return findings
-
-
-def measure(
-    clustering: Clustering,
-    features: Sequence[FeatureFinding],
-    cells: np.ndarray,
-    classes: np.ndarray | None,
-) -> dict[str, Any]:
-    """The content of metrics.json. Rows whose class is -1 are not scored."""
-    labels, k = clustering.labels, clustering.n_communities
-    gaps = np.diff(clustering.cut.eigenvalues)
+def measure(tally: Tally) -> dict[str, Any]:
+    """For metrics.json."""
     metrics = {
-        "n_rows": len(labels),
-        "n_features": len(features),
-        "n_features_used": sum(not feature.dropped for feature in features),
-        "missing_share": sum(feature.missing_cells for feature in features) / cells.size,
-        "distrusted_share": sum(feature.distrusted_cells for feature in features) / cells.size,
-        "n_nodes": len(clustering.flow.rows),
-        "n_communities": k,
-        "community_sizes": np.bincount(labels[labels >= 0], minlength=k).tolist(),
-        "n_unassigned": int((labels < 0).sum()),
-        "normalised_cut": max(0.0, normalised_cut(clustering.flow.affinity, clustering.cut.labels)),
-        "eigengap": float(gaps[k - 1]) if k <= len(gaps) else None,
-        "eigenvalues": clustering.cut.eigenvalues.tolist(),
+        "n_rows": tally.rows,
+        "n_features": len(tally.missing),
+        "missing_share": int(tally.missing.sum()) / tally.cells,
+        "distrusted_share": int(tally.distrusted.sum()) / tally.cells,
+        "n_changed_cells": tally.changed,
+        "n_communities": len(tally.names),
+        "community_sizes": tally.sizes.tolist(),
+        "n_unassigned": tally.rows - int(tally.sizes.sum()),
+        "mean_confidence": float(tally.confidence.sum() / tally.sizes.sum()),
+        "n_novel": tally.novel,
     }
-    if classes is None:
+    if tally.classes:
+        metrics |= {"classes": tally.classes, "n_known": tally.given}
+    if not tally.crossed:
         return metrics
-    return metrics | Scorer(cells, classes)(labels)
+    counts = np.array(list(tally.crossed.values()))
+    metrics |= {"n_scored": int(counts.sum())} | agreement(counts)
+    shared = [x for x in enumerate(tally.names) if tally.classes and x[1] in tally.crossed]
+    if shared:
+        metrics["accuracy"] = float(sum(tally.crossed[x][own] for own, x in shared) / counts.sum())
+    return metrics
 
 
-def describe(
-    clustering: Clustering, features: Sequence[FeatureFinding], metrics: dict[str, Any]
-) -> list[str]:
-    """The lines of the report."""
-    lines = []
-    for why in ("empty", "constant", "uninformative"):
-        if names := [feature.feature for feature in features if feature.dropped == why]:
-            more = f" and {len(names) - 8} more" * (len(names) > 8)
-            lines.append(f"Dropped as {why}: {', '.join(names[:8])}{more}")
-    robust = isinstance(clustering.model.selection, Selection)
-    lines.append(
-        f"Cells: {metrics['missing_share']:.1%} missing, {metrics['distrusted_share']:.1%} "
-        + ("distrusted and refilled" if robust else "not selected")
+def crossed_classes(tally: Tally) -> tuple[list[str], list[str], np.ndarray]:
+    """The names of the classes and of the communities, and the (classes, communities) counts."""
+    classes = sorted(tally.crossed, key=natural_order)
+    counts = np.array([tally.crossed[name] for name in classes])
+    width = len(tally.names) + bool(counts[:, -1].any())
+    return classes, [*tally.names, "-1"][:width], counts[:, :width]
+
+
+def noun_of(features: Features) -> str:
+    return "pixel" if features.scene else "row"
+
+
+def score_sentence(metrics: dict[str, Any], noun: str) -> str:
+    if "ari" not in metrics:
+        return ""
+    accuracy = f"accuracy {metrics['accuracy']:.1%}, " if "accuracy" in metrics else ""
+    return (
+        f"Against the known classes: {accuracy}ARI {metrics['ari']:.3f}, NMI {metrics['nmi']:.3f}, "
+        f"on {counted(metrics['n_scored'], noun)}"
+        + " whose class was not given"
+        * bool(metrics.get("n_known"))
     )
-    *larger, smallest = (str(size) for size in metrics["community_sizes"])
-    k, sizes = metrics["n_communities"], f"{', '.join(larger)} and " * bool(larger) + smallest
-    lines.append(f"Found {k} {'community' if k == 1 else 'communities'}, of {sizes} rows")
-    if (
-        isinstance(clustering.model.selection, Selection)
-        and not clustering.model.selection.structured
-    ):
-        lines.append("The features pass for noise: none has two modes, and no relation is telling")
-    if metrics["n_unassigned"]:
-        lines.append(
-            f"{metrics['n_unassigned']:,} row(s) have no usable cell: their community is -1"
+
+
+def describe_input(features: Features, rows: int | None = None) -> str:
+    """For the terminal. `rows` is by default all that the features stand for."""
+    rows = rows or len(features.cells if features.window_of is None else features.window_of)
+    return as_text([Section("", input_section(features, rows).parts)])
+
+
+def input_section(features: Features, rows: int) -> Section:
+    size = f"{counted(rows, noun_of(features))} and {counted(len(features.names), 'feature')}"
+    notes = (f"  {note}" for note in features.notes)
+    return Section("Input", [f"Read {size} from {features.source}", *notes])
+
+
+def community_section(
+    features: Features, tally: Tally, before: np.ndarray | None = None
+) -> Section:
+    """`before` holds the communities' sizes in the fit, if these rows are new."""
+    rows = []
+    for own, distinctions in enumerate(tally.profiles.distinctions()[:LISTED]):
+        size = tally.sizes[own]
+        shares = [sizes[own] / sizes.sum() for sizes in (tally.sizes, before) if sizes is not None]
+        confidence = f"{tally.confidence[own] / size:.2f}" if size else ""
+        apart = "; ".join(_distinction(features, x) for x in distinctions)
+        apart = apart or "no single feature" * bool(0 < size < tally.sizes.sum())
+        rows.append(
+            [tally.names[own], f"{size:,}", *(f"{x:.1%}" for x in shares), confidence, apart]
         )
-    if "ari" in metrics:
-        lines.append(
-            f"Against the known classes: ARI {metrics['ari']:.3f}, NMI {metrics['nmi']:.3f}"
-        )
-        for kind in WEIGHTINGS:
-            scores = (f"{name} {metrics[f'{name}_{kind}']:.3f}" for name in ("mP", "mARI", "mNMI"))
-            lines.append(f"  by {kind.replace('_', ' ') + ':':23}{', '.join(scores)}")
+    header = ["", f"{noun_of(features)}s", "share", *["when fitted"] * (before is not None)]
+    header += ["confidence", "set apart by (its mean, against that of the rest)"]
+    table = Table(rows, "<" + ">" * (len(header) - 2) + "<", header)
+    more = [f"and {len(tally.names) - LISTED:,} more, in profiles.csv"] * (
+        len(tally.names) > LISTED
+    )
+    return Section("Classes" if tally.classes else "Communities", [table, *more])
+
+
+def score_section(features: Features, tally: Tally, metrics: dict[str, Any]) -> Section:
+    if not features.label:
+        return Section("", [])
+    title = f"Against {features.label}"
+    if not tally.crossed:
+        why = "that was not given" if features.known else "at all"
+        return Section(title, [f"Nothing was scored: no {noun_of(features)} has a class {why}"])
+    classes, communities, counts = crossed_classes(tally)
+    rows = [
+        [x, *(f"{n:,}" for n in own[:LISTED])]
+        for x, own in zip(classes[:LISTED], counts, strict=False)
+    ]
+    header = ["class \\ community", *communities[:LISTED]]
+    parts: list[str | Table] = [Table(rows, "<" + ">" * (len(header) - 1), header)]
+    for kind in WEIGHTINGS if "mP_degree" in metrics else ():
+        scores = (f"{name} {metrics[f'{name}_{kind}']:.3f}" for name in ("mP", "mARI", "mNMI"))
+        parts.append(f"By {kind.replace('_', ' ') + ':':23}{', '.join(scores)}")
+    return Section(
+        title, parts + ["classes.csv has the whole table"] * (max(counts.shape) > LISTED)
+    )
+
+
+def cell_lines(features: Features, tally: Tally, metrics: dict[str, Any]) -> list[str]:
+    noun = noun_of(features)
+    doubted = "distrusted" if tally.assigner.model.checks else "not selected"
+    lines = [
+        f"Cells: {metrics['missing_share']:.1%} missing, {metrics['distrusted_share']:.1%} "
+        f"{doubted}; {tally.changed:,} refilled"
+    ]
+    if tally.novel:
+        which = some([place for _, place in tally.most_novel])
+        lines.append(f"Novel: {counted(tally.novel, noun)}, most of all {which} (counted from 0)")
+    if empty := metrics["n_unassigned"]:
+        community = "empty" if tally.classes else -1
+        lines.append(f"{empty:,} {noun}(s) have no usable cell: their community is {community}")
     return lines
+
+
+def _distinction(features: Features, found: Distinction) -> str:
+    name, is_higher = features.names[found.feature], found.mean > found.elsewhere
+    if features.category[found.feature] >= 0:
+        return f"{name} in {found.mean:.0%} ({found.elsewhere:.0%})"
+    # Enough digits to show the difference, and none that is noise.
+    digits = max(0, 1 - int(np.floor(np.log10(abs(found.mean - found.elsewhere)))))
+    form = f",.{digits}f" if digits < 6 and abs(found.mean) < 1e12 else ".3g"
+    return (
+        f"{'high' if is_higher else 'low'} {name}, {found.mean:{form}} ({found.elsewhere:{form}})"
+    )

@@ -1,0 +1,83 @@
+"""The files that a clustering and an assignment of new rows both leave."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from fluxplex.errors import InputError
+from fluxplex.fluid.assignment import Block
+from fluxplex.fluid.inputs.features import Features
+from fluxplex.fluid.output.answers import Tally, community_column
+from fluxplex.fluid.output.figure import View, plot_communities, plot_map, plot_profiles
+from fluxplex.fluid.output.findings import crossed_classes
+from fluxplex.fluid.output.row_files import RowFiles, beside
+from fluxplex.report.csv_file import write_csv
+from fluxplex.report.page import Page, Section, as_text
+from fluxplex.store.formats import write_json, write_text
+from fluxplex.store.report import write_page
+
+FILES = ("profiles.csv", "metrics.json", "report.txt", "report.html")  # of every such folder
+
+
+class Written(NamedTuple):
+    """What the figures need of the rows that have been written."""
+
+    first: Features
+    overview: tuple[np.ndarray, int, list[str]] | None  # of a scene: `plot_map`'s first arguments
+
+
+def write_rows(
+    folder: Path, parts: Iterable[tuple[Features, Iterable[Block]]], tally: Tally
+) -> Written:
+    """Answer for each table or strip of a scene, given with the blocks of its rows."""
+    parts = iter(parts)
+    first, blocks = next(parts)
+    with ExitStack() as exits:
+        writers: list[Any] = [RowFiles(folder, first, tally, exits)]
+        if first.scene:
+            from fluxplex.fluid.output.maps import MapFiles  # GDAL takes long to load
+
+            writers.append(maps := MapFiles(folder, first, tally, exits))
+        for features, own in chain([(first, blocks)], parts):
+            answers = tally.answer(features, own)
+            for writer in writers:
+                writer.add(features, answers)
+    if not tally.sizes.any():
+        raise InputError(f"{first.source}: no row has a usable cell")
+
+    means = zip(first.names, tally.profiles.means.T, strict=True)
+    own = {"community": community_column(np.arange(len(tally.names)), tally)}
+    profiles = {name: pa.array(values, from_pandas=True) for name, values in means}
+    write_csv(folder / "profiles.csv", beside(own, profiles))
+    if tally.crossed:
+        classes, communities, counts = crossed_classes(tally)
+        crossed = dict(zip(communities, counts.T, strict=True))
+        write_csv(folder / "classes.csv", beside({"class": classes}, crossed))
+    if not first.scene:
+        return Written(first, None)
+    return Written(first, (maps.overview, maps.step, [first.names[x] for x in maps.shown_bands]))
+
+
+def draw_data(folder: Path, written: Written, tally: Tally, view: View) -> dict[str, str]:
+    """Each figure's caption, by its file."""
+    captions, first = {}, written.first
+    if written.overview:
+        captions["map.png"] = plot_map(*written.overview, tally.names, folder / "map.png")
+    captions["communities.png"] = plot_communities(first, tally, view, folder / "communities.png")
+    captions["profiles.png"] = plot_profiles(first, tally, folder / "profiles.png")
+    return captions
+
+
+def write_report(folder: Path, page: Page, metrics: Mapping[str, Any]) -> str:
+    """The page's last section says how the input was read. Returns the text without it."""
+    *found, read = page.sections
+    sections: Sequence[Section] = [Section("", [page.finding]), *found]
+    write_json(folder / "metrics.json", metrics)
+    write_text(folder / "report.txt", as_text([Section("", read.parts), *sections]) + "\n")
+    write_page(folder, page)
+    return as_text(sections)
