@@ -38,7 +38,9 @@ def test_sensitivities_are_derivatives(dense, directed, copies, coupling):
         change[layer, i, j], change[layer, j, i] = 1, not result.layers[layer].directed
         assert sensitivity == pytest.approx(slope(change), abs=1e-7)
     for layer, share in enumerate(found.contributions):
-        assert share * result.lambda2 == pytest.approx(slope(layers * np.eye(3)[layer, :, None, None]), abs=1e-7)
+        assert share * result.lambda2 == pytest.approx(
+            slope(layers * np.eye(3)[layer, :, None, None]), abs=1e-7
+        )
     assert (found.links.sensitivity.min() < -1e-6) == directed
     assert (found.coupling_share == 0) == (coupling is None)
     assert found.shares.sum() == pytest.approx(1)

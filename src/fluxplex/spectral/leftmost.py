@@ -88,9 +88,7 @@ class Krylov:
         self.shift: complex | None = None  # of the inverse that last found the eigenvalue
         self.factors: tuple[complex, SuperLU] | None = None
 
-    def right(
-        self, excluded: Vector, residual: float, known: Pair | None = None
-    ) -> Pair:
+    def right(self, excluded: Vector, residual: float, known: Pair | None = None) -> Pair:
         """The leftmost eigenvalue and its vector, to a `residual` relative to the real part.
 
         If a pair is `known` from an earlier call, it is only refined.
@@ -115,7 +113,9 @@ class Krylov:
         """The left vector of an eigenvalue, from its right vector or from a rougher left one."""
         return self._follow(self.matrix.T, excluded, known, residual)[1]
 
-    def _follow(self, matrix: sparse.csr_array, excluded: Vector, known: Pair, residual: float) -> Pair:
+    def _follow(
+        self, matrix: sparse.csr_array, excluded: Vector, known: Pair, residual: float
+    ) -> Pair:
         value, start = known[0], known[1].real + known[1].imag
         if self.shift is None:
             function = self.polynomial.filter(matrix.tocsr()) if self.polynomial else _plain
@@ -200,9 +200,7 @@ class Krylov:
             shift = complex(estimate)
         raise Unconverged
 
-    def _heights(
-        self, pair: Pair, excluded: Vector, start: Vector
-    ) -> Iterator[complex]:
+    def _heights(self, pair: Pair, excluded: Vector, start: Vector) -> Iterator[complex]:
         """Points on the imaginary axis near which an eigenvalue may lie further left than `pair`.
 
         The inverse sees only what is near 0, and a slow mode can turn fast, as around a heavy

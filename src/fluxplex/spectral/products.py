@@ -13,7 +13,9 @@ def by_row_length(matrix: sparse.csr_array) -> tuple[sparse.csr_array, NDArray, 
     The processor then foresees where each short row ends, and products take about half the time.
     """
     lengths = np.diff(matrix.indptr)
-    order = np.argsort(np.arange(len(lengths)) // _WINDOW * 256 + lengths.clip(max=255), kind="stable")
+    order = np.argsort(
+        np.arange(len(lengths)) // _WINDOW * 256 + lengths.clip(max=255), kind="stable"
+    )
     places = np.empty(len(order), matrix.indices.dtype)
     places[order] = np.arange(len(order))
     rows = matrix[order]

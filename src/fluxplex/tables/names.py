@@ -12,6 +12,12 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).lstrip("#").strip().casefold()
 
 
+def level_key(word: str) -> str:
+    """``Male`` is ``male`` and ``2.0`` is ``2``, but the genotype ``Aa`` is not ``AA``."""
+    word = word.removesuffix(".0")
+    return word.casefold() if len(word) > 2 or word.lower() == "no" else word
+
+
 def natural_order(name: object) -> list[Any]:
     """A sorting key that puts ``part-2`` before ``part-10``."""
     pieces = re.split(r"([0-9]{1,18})", str(name))

@@ -28,6 +28,7 @@ MISSING_WORDS = (
     ),
     *("\N{EN DASH}", "\N{EM DASH}", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
 )
+NO_LEVEL = set(MISSING_WORDS) - {"none", "nil"}  # "none" is an answer, as to "which treatment?"
 _PROBE = 200  # cells
 _GROUP_MARKS = {".": "[, ']", ",": "[. ']"}
 _PATTERNS = {

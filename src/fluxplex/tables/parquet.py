@@ -18,9 +18,10 @@ MAX_CELLS = 2_000_000_000  # a small file can stand for any number of equal cell
 
 
 def read_parquet(path: Path) -> Cells:
-    """Folders such as ``site=north`` give their parts a column."""
+    """Folders such as ``site=north`` give their parts a column, which is a category."""
     if not (parts := parts_of(path)):
         raise InputError(f"{path}: is a folder without Parquet files, not a table")
+    keys: dict[str, None] = {}
     tables, room = [], MAX_CELLS
     for part in parts:
         table = _read_part(part, room)
@@ -30,13 +31,15 @@ def read_parquet(path: Path) -> Cells:
                 "="
             )
             if equals and key not in table.column_names:
+                keys[key] = None
                 value = value.replace("__HIVE_DEFAULT_PARTITION__", "")
                 table = table.append_column(key, pa.repeat(value, table.num_rows))
         tables.append(table)
     stored = json.loads((tables[0].schema.metadata or {}).get(b"pandas", "{}"))
     index = tuple(x.strip() for x in stored.get("index_columns", ()) if isinstance(x, str))
     table = pa.concat_tables(tables, promote_options="permissive") if len(parts) > 1 else tables[0]
-    cells = typed_cells(table)._replace(index=index)
+    cells = typed_cells(table)
+    cells = cells._replace(index=index, categorical=(*cells.categorical, *keys))
     return cells.noting(f"read {len(parts):,} parts of Parquet") if len(parts) > 1 else cells
 
 

@@ -92,6 +92,11 @@ def test_classes_and_what_stands_for_none(desk, rng):
     assert features.names == ["x"]
     assert (features.class_names(), features.classes()[:3].tolist()) == (["2", "10"], [1, 0, -1])
     assert features.classes("few").tolist() == table["few"]
+    table |= {"kind": ["none", "Leak", "leak", "n/a"] * 3, "few": ["None"] * 10 + ["a", "b"]}
+    features = desk.read(table, label="kind", known="few")
+    assert features.class_names() == ["Leak", "none"]
+    assert features.classes()[:4].tolist() == [1, 0, 0, -1]
+    assert features.class_names("few") == ["a", "b"]
 
 
 def test_new_files_are_matched_by_name(desk, rng):

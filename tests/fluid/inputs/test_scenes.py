@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -194,6 +195,14 @@ def test_matlab_files(desk):
     features = desk.read(path, label="y")
     np.testing.assert_array_equal(features.cells, ROWS)
     np.testing.assert_array_equal(features.classes(), truth.ravel())
+
+
+def test_matlab_s_hdf5_format(desk):
+    """The file holds `cube`, `gt` and a text, and was laid out as MATLAB does, with h5py."""
+    features = desk.read(Path(__file__).with_name("version_7_3.mat"), label="gt", bands="last")
+    assert features.scene.shape == (5, 7)
+    np.testing.assert_array_equal(features.cells, np.arange(105).reshape(35, 3))
+    np.testing.assert_array_equal(features.classes(), np.arange(35) % 2)
 
 
 def test_a_new_scene_is_matched_by_names_or_else_by_order(desk):

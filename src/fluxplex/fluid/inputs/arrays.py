@@ -2,25 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from fluxplex.errors import InputError
 from fluxplex.fluid.inputs.bands import Bands
+from fluxplex.fluid.inputs.matlab import load, variables_of
 from fluxplex.report.wording import some
-from fluxplex.tables.kinds import head_of
 from fluxplex.tables.table import Table
 from fluxplex.tables.text import reading
 
 MAX_MAT_CELLS = 2_000_000_000
-_MAT_NUMBERS = (
-    "double",
-    "single",
-    "logical",
-    *(f"{u}int{8 << n}" for u in ("", "u") for n in range(4)),
-)
 
 
 class Array(NamedTuple):
@@ -42,22 +36,13 @@ def open_array(path: Path, variable: str | None = None) -> Array:
         name = variable or max(shapes, key=lambda x: (len(shapes[x]) == 3, np.prod(shapes[x])))
         if np.prod(shapes[name], dtype=float) > MAX_MAT_CELLS:
             raise InputError(f"{path}: {name!r} has more than the limit of {MAX_MAT_CELLS:,} cells")
-        values = _from_mat(path, "loadmat", variable_names=[name])[name]
+        values = load(path, name)
         if not variable and len(shapes) > 1:
             others = some([repr(other) for other in shapes if other != name])
             notes.append(f"read the variable {name!r} of {path.name}, and not {others}")
     if values.dtype.kind not in "biuf" or not values.size:
         raise refusal(Array(path, values, notes))
     return Array(path, values, notes)
-
-
-def variables_of(path: Path) -> dict[str, tuple[int, ...]]:
-    """The shapes of the numeric arrays in a ``.mat``; nothing for another file."""
-    if path.suffix.lower() != ".mat":
-        return {}
-    if head_of(path).startswith(b"MATLAB 7.3"):
-        raise InputError(f"{path}: is in MATLAB's HDF5 format; save it again with the option -v7")
-    return {name: shape for name, shape, kind in _from_mat(path, "whosmat") if kind in _MAT_NUMBERS}
 
 
 def refusal(array: Array) -> InputError:
@@ -127,11 +112,3 @@ def _leads(cube: np.ndarray) -> bool:
             means = np.nansum(sample, axis=others)[counts > 0] / counts[counts > 0]
             odds += sign * np.log(means.var() / variance + 0.05)
     return bool(odds > 0)
-
-
-def _from_mat(path: Path, reader: str, **options: object) -> Any:
-    import scipy.io
-
-    faults = (ValueError, TypeError, IndexError, scipy.io.matlab.MatReadError)
-    with reading(path, *faults), path.open("rb") as file:
-        return getattr(scipy.io, reader)(file, **options)

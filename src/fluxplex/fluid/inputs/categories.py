@@ -7,12 +7,11 @@ import pyarrow as pa
 
 from fluxplex.fluid.inputs.recipe import Column
 from fluxplex.report.wording import counted, some
-from fluxplex.tables.names import natural_order
-from fluxplex.tables.numbers import MISSING_WORDS, to_numpy
+from fluxplex.tables.names import level_key, natural_order
+from fluxplex.tables.numbers import NO_LEVEL, to_numpy
 
 FEW_LEVELS = 30  # up to which `categories` takes a column
 MAX_LEVELS = 200  # up to which `use` does
-_GAP_WORDS = set(MISSING_WORDS) - {"none", "nil"}  # "none" is an answer, as to "which treatment?"
 
 
 def levels_of(cells: pa.ChunkedArray, gap_words: Sequence[str]) -> list[str]:
@@ -20,8 +19,8 @@ def levels_of(cells: pa.ChunkedArray, gap_words: Sequence[str]) -> list[str]:
     spelling: dict[str, str] = {}
     for word in cells.unique()[: 4 * MAX_LEVELS].tolist():
         if not _is_gap(word, gap_words):
-            spelling.setdefault(_key(word), word)
-    return sorted(spelling.values(), key=lambda word: natural_order(_key(word)))
+            spelling.setdefault(level_key(word), word)
+    return sorted(spelling.values(), key=lambda word: natural_order(level_key(word)))
 
 
 def has_few(levels: Sequence[str], rows: int) -> bool:
@@ -40,10 +39,10 @@ def one_hot(
 ) -> list[str]:
     """Fill `out`, (features, rows), with 0 and 1. A gap or a new level is NaN in all features."""
     levels = column.levels or []
-    place = {_key(level): number for number, level in enumerate(levels)}
+    place = {level_key(level): number for number, level in enumerate(levels)}
     coded = cells.combine_chunks().dictionary_encode()
     words, indices = coded.dictionary.tolist(), to_numpy(coded.indices)
-    numbers = np.array([place.get(_key(word), -1) for word in words], np.int16)
+    numbers = np.array([place.get(level_key(word), -1) for word in words], np.int16)
     level_of = numbers.take(indices)
     out[:] = level_of == np.arange(len(levels), dtype=np.int16)[-column.width :, None]
     out[:, np.flatnonzero(level_of < 0)] = np.nan
@@ -57,10 +56,4 @@ def one_hot(
 
 
 def _is_gap(word: str, gap_words: Sequence[str]) -> bool:
-    return word.lower() in _GAP_WORDS or word.casefold() in gap_words
-
-
-def _key(word: str) -> str:
-    """``Male`` is ``male`` and ``2.0`` is ``2``, but the genotype ``Aa`` is not ``AA``."""
-    word = word.removesuffix(".0")
-    return word.casefold() if len(word) > 2 or word.lower() == "no" else word
+    return word.lower() in NO_LEVEL or word.casefold() in gap_words

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from fluxplex.errors import InputError
 from fluxplex.fluid.inputs.bands import Bands
 from fluxplex.fluid.inputs.codes import Gaps, is_conventional, spelled
-from fluxplex.tables.numbers import MISSING_WORDS
+from fluxplex.tables.numbers import NO_LEVEL
 
 MAX_CLASSES = 1000  # in a raster; with more, it holds a measurement
 
@@ -46,7 +46,7 @@ def class_band(file: Bands, band: int, strips: Iterable[tuple[int, int]], gaps: 
         if len(counts) > MAX_CLASSES:
             raise InputError(f"{file.path}: has over {MAX_CLASSES:,} values, so holds no classes")
     has_gaps = counts.total() < file.shape[0] * file.shape[1]
-    void = _no_class(counts, gaps, () if has_gaps else (0, -1, 255))
+    void = _no_class(counts, gaps, () if has_gaps else (0.0, -1.0, 255.0))
     values = np.array(sorted(counts.keys() - void))
     return ClassBand(file, band, values, _notes(file.path.name, map(spelled, sorted(void))))
 
@@ -58,19 +58,20 @@ def blanked(
     found = cells.value_counts()
     words = dict(zip(*(field.tolist() for field in found.flatten()), strict=True))
     numeric = {x: float(x) for x in words if x.removeprefix("-").replace(".", "", 1).isdecimal()}
-    has_gaps = any(word.lower() in MISSING_WORDS for word in words)
+    has_gaps = any(word.lower() in NO_LEVEL for word in words)
     counts: dict[Any, int] = {numeric.get(word, word): count for word, count in words.items()}
+    backgrounds = (-1, "None", "none", "unknown", "Unknown") if is_known and not has_gaps else ()
     # Classes may well be numbered up to 99 or 999, so only negative codes are conventional.
-    void = _no_class(counts, gaps, (-1,) if is_known and not has_gaps else (), below=0)
-    blank = [x for x in words if numeric.get(x) in void or x.casefold() in gaps.words]
+    void = _no_class(counts, gaps, backgrounds, below=0)
+    blank = [x for x in words if numeric.get(x, x) in void or x.casefold() in gaps.words]
     if not blank:
         return cells, []
     return pc.if_else(pc.is_in(cells, pa.array(blank)), "", cells), _notes(repr(name), blank)
 
 
 def _no_class(
-    counts: Mapping[float, int], gaps: Gaps, backgrounds: Iterable[float], below: float = np.inf
-) -> set[float]:
+    counts: Mapping[Any, int], gaps: Gaps, backgrounds: Iterable[Any], below: float = np.inf
+) -> set[Any]:
     """The no-data codes, and one of the `backgrounds` if it outnumbers each of several classes."""
     void = {value for value in counts if value in gaps.numbers}
     if not gaps.is_automatic:
@@ -80,7 +81,7 @@ def _no_class(
     for value in () if void else backgrounds:
         others = [count for other, count in counts.items() if other != value]
         if len(others) > 1 and counts.get(value, 0) > 2 * max(others):
-            return {float(value)}
+            return {value}
     return void
 
 

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from fluxplex.errors import InputError
 from fluxplex.fluid.columns import Columns
-from fluxplex.tables.names import natural_order
-from fluxplex.tables.numbers import MISSING_WORDS, to_numpy
+from fluxplex.tables.names import level_key, natural_order
+from fluxplex.tables.numbers import NO_LEVEL, to_numpy
 
 
 @dataclass
@@ -117,9 +117,11 @@ class Features:
     def _coded(self, column: str | None) -> tuple[list[str], np.ndarray]:
         coded = self.carried[column or self.label or ""].combine_chunks().dictionary_encode()
         words = coded.dictionary.tolist()
-        names = sorted((x for x in words if x.lower() not in MISSING_WORDS), key=natural_order)
-        number = {name: place for place, name in enumerate(names)}
-        return names, np.array([number.get(x, -1) for x in words], int)[to_numpy(coded.indices)]
+        spelling = {level_key(x): x for x in reversed(words) if x.lower() not in NO_LEVEL}
+        keys = sorted(spelling, key=natural_order)
+        number = {key: place for place, key in enumerate(keys)}
+        numbers = np.array([number.get(level_key(word), -1) for word in words], int)
+        return [spelling[key] for key in keys], numbers[to_numpy(coded.indices)]
 
 
 @contextmanager

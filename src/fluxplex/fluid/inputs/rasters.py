@@ -41,28 +41,34 @@ _SETTINGS = {
 
 def open_raster(path: Path, stack: ExitStack) -> list[Bands]:
     """The file's bands, or for NetCDF and HDF5 those of each variable on its largest grid."""
+    variables = open_datasets(path, stack)
+    shape = max((variable.shape for variable in variables.values()), key=np.prod)
+    found = []
+    for title, variable in variables.items():
+        if variable.shape == shape:
+            _check_whole(path, variable)
+            found.append(bands := _bands(path, variable))
+            if len(variables) > 1:
+                numbered = [f"{title} {band}" for band in range(1, bands.count + 1)]
+                bands.names = numbered if bands.count > 1 else [title]
+    if len(found) < len(variables):
+        found[0].notes.append(f"left out {len(variables) - len(found)} variable(s) on other grids")
+    return found
+
+
+def open_datasets(path: Path, stack: ExitStack) -> dict[str, Any]:
+    """The file as a rasterio dataset, or each of its variables as one, by name."""
     for file in filter(is_virtual, files_read(path)):
         for source in sources_of(file):
             _open(source, _gdal_name(source, stack), ExitStack()).close()
     dataset = _open(path, _gdal_name(path, stack), stack)
     if dataset.count:
-        _check_whole(path, dataset)
-        return [_bands(path, dataset)]
-    with _offline(path):
-        variables = {x: _open(path, x, stack) for x in dataset.subdatasets}
-    if not variables:
+        return {path.stem: dataset}
+    with offline(path):
+        names = dataset.subdatasets
+    if not names:
         raise InputError(f"{path}: holds no bands")
-    shape = max((variable.shape for variable in variables.values()), key=np.prod)
-    found = []
-    for name, variable in variables.items():
-        if variable.shape == shape:
-            found.append(bands := _bands(path, variable))
-            title = name.rpartition(":")[2].strip("/")
-            numbered = [f"{title} {band}" for band in range(1, bands.count + 1)]
-            bands.names = numbered if bands.count > 1 else [title]
-    if len(found) < len(variables):
-        found[0].notes.append(f"left out {len(variables) - len(found)} variable(s) on other grids")
-    return found
+    return {name.rpartition(":")[2].strip("/"): _open(path, name, stack) for name in names}
 
 
 def crs_name(wkt: str | None) -> str:
@@ -75,7 +81,8 @@ def crs_name(wkt: str | None) -> str:
 
 
 @contextmanager
-def _offline(path: Path) -> Iterator[rasterio.Env]:
+def offline(path: Path) -> Iterator[rasterio.Env]:
+    """The setting for every call into GDAL. Its failures become an `InputError`."""
     with warnings.catch_warnings(action="ignore"), rasterio.Env(**_SETTINGS) as environment:
         try:
             yield environment
@@ -87,7 +94,7 @@ def _offline(path: Path) -> Iterator[rasterio.Env]:
 
 
 def _open(path: Path, name: str, stack: ExitStack) -> Any:
-    with _offline(path) as environment:
+    with offline(path) as environment:
         drivers = [driver for driver in environment.drivers() if driver not in _REMOTE]
         dataset = rasterio.io.DatasetReader(name, driver=drivers)
     stack.callback(dataset.close)
@@ -124,7 +131,7 @@ def _bands(path: Path, dataset: Any) -> Bands:
     """An alpha band is a mask, not a feature."""
     if any("complex" in kind for kind in dataset.dtypes):
         raise InputError(f"{path}: holds complex numbers; give their amplitude instead")
-    with _offline(path):
+    with offline(path):
         masks = dataset.mask_flag_enums
         has_alpha = any(MaskFlags.alpha in flags for flags in masks)
         roles = zip(dataset.indexes, dataset.colorinterp, strict=True)
@@ -139,7 +146,7 @@ def _bands(path: Path, dataset: Any) -> Bands:
     def read(bands: Sequence[int], start: int, stop: int) -> np.ndarray:
         window, wanted = ((start, stop), (0, dataset.width)), [indexes[band] for band in bands]
         values = np.empty((len(wanted), stop - start, dataset.width), dtype)
-        with _offline(path):
+        with offline(path):
             if len(set(dataset.dtypes)) == 1:
                 dataset.read(wanted, window=window, out=values)
             else:

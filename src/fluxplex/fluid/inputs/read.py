@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from fluxplex.errors import InputError
-from fluxplex.fluid.inputs.arrays import Array, as_table, open_array, variables_of
+from fluxplex.fluid.inputs.arrays import Array, as_table, open_array
 from fluxplex.fluid.inputs.features import Features
 from fluxplex.fluid.inputs.files import Files, class_file, is_array, is_raster, listed
 from fluxplex.fluid.inputs.from_tables import recipe_features, table_features
+from fluxplex.fluid.inputs.matlab import variables_of
 from fluxplex.fluid.inputs.options import DEFAULTS, Options
 from fluxplex.fluid.inputs.recipe import Recipe
 from fluxplex.fluid.inputs.scenes import read_scene, scene_blocks

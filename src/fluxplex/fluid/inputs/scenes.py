@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from fluxplex.errors import InputError
-from fluxplex.fluid.inputs.arrays import Array, open_array, variables_of
+from fluxplex.fluid.inputs.arrays import Array, open_array
 from fluxplex.fluid.inputs.classes import ClassBand, class_band
 from fluxplex.fluid.inputs.codes import Gaps, blank_codes, learn_codes
 from fluxplex.fluid.inputs.features import Features, Scene
 from fluxplex.fluid.inputs.files import class_file, is_array
+from fluxplex.fluid.inputs.matlab import variables_of
 from fluxplex.fluid.inputs.options import Options
 from fluxplex.fluid.inputs.recipe import Column, Recipe
 from fluxplex.fluid.inputs.roles import positions
