@@ -9,7 +9,6 @@ dependencies:
   - mlflow=3.10.1
   - numpy>=2.0,<3
   - pyarrow>=20,<24
-  - python-igraph>=1.0,<2
   - rasterio>=1.4,<2
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2

@@ -42,27 +42,32 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fluxplex.fluid.inputs.features import naming
     from fluxplex.fluid.inputs.files import files_read
-    from fluxplex.fluid.inputs.read import read_blocks, read_features
-    from fluxplex.fluid.methods import method_named
-    from fluxplex.fluid.output.communities import known_classes, write_communities
-    from fluxplex.fluid.output.findings import describe_input
-    from fluxplex.fluid.output.folder import FILES
+    from fluxplex.fluid.output import FILES
+    from fluxplex.fluid.output.drawing import drawing_aside
     from fluxplex.store.folder import result_folder
 
     settings = file_settings(args) | {name: getattr(args, name) for name in (*NAMES, *_FITTING)}
-    method, options = method_named(args.method, args.kernel), Options.of(settings)
-    inputs = files_read(args.files, options)
-    with result_folder(args.out, "clustering", settings, inputs, FILES) as draft:
+    inputs = files_read(args.files, options := Options.of(settings))
+    with (
+        result_folder(args.out, "clustering", settings, inputs, FILES) as draft,
+        drawing_aside() as drawings,  # before the imports below, which its own then overlap
+    ):
+        from fluxplex.fluid.inputs.features import naming
+        from fluxplex.fluid.inputs.read import read_blocks, read_features
+        from fluxplex.fluid.methods import method_named
+        from fluxplex.fluid.output.communities import known_classes, write_communities
+        from fluxplex.fluid.output.findings import describe_input
+
+        method = method_named(args.method, args.kernel)
         features = read_features(args.files, options)
-        known_classes(features)  # refused before the work, if they will be
+        known_classes(features)  # if they cannot serve, say so before the work
         print(describe_input(features), flush=True)
         with naming(features):
             k = None if args.clusters == "auto" else args.clusters
             clustering = method.fit(features.cells, k, args.seed, features.columns())
         strips = read_blocks(args.files, features.recipe, options)
-        found = write_communities(draft, features, clustering, settings, strips)
+        found = write_communities(draft, features, clustering, settings, strips, drawings)
     print(f"\n{found}\n\nWrote {args.out}")
 
 

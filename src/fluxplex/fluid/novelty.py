@@ -32,7 +32,7 @@ class Expectation(NamedTuple):
 
 def fit_expectation(cells: np.ndarray, repaired: np.ndarray, neighbours: np.ndarray) -> Expectation:
     """From the landmarks' (landmarks, n) cells before and after repair, and their neighbours."""
-    centre, scale, z = _standardised(repaired)
+    centre, scale, z = standardised(repaired)
     sketch = z.T @ np.random.default_rng(0).standard_normal((len(z), RANK), "f4")
     decoder = np.linalg.qr(z.T @ (z @ np.linalg.qr(sketch)[0]))[0].T  # a randomised PCA
     ones = np.ones(len(scale), "f4")
@@ -78,7 +78,7 @@ def novelty(fitted: Expectation, cells: np.ndarray, neighbours: np.ndarray) -> n
     return (beyond / (1 + beyond)).astype("f4")
 
 
-def _standardised(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def standardised(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation, and the cells in those units with 0 for a gap."""
     seen = np.isfinite(cells)
     counts = np.maximum(seen.sum(axis=0), 1)

@@ -6,7 +6,6 @@ peers.
 
 import numpy as np
 from scipy import sparse, special
-from sklearn.neighbors import kneighbors_graph
 
 GRAPH_ROWS = 10_000
 NEIGHBOURS = 10
@@ -85,7 +84,16 @@ def _nmi(joint: np.ndarray) -> float:
 
 
 def _neighbour_graph(cells: np.ndarray) -> sparse.csr_array:
+    """By brute force, which takes less time than loading scikit-learn for it."""
     masked = np.ma.masked_invalid(cells.astype(float))
     points = ((masked - masked.mean(axis=0)) / masked.std(axis=0)).filled(0).astype("f4")
-    directed = sparse.csr_array(kneighbors_graph(points, min(NEIGHBOURS, len(points) - 1)))
+    n, count = len(points), min(NEIGHBOURS, len(points) - 1)
+    found, squares = np.empty((n, count), int), np.vecdot(points, points)
+    for rows in np.array_split(np.arange(n), -(-n // 500)):
+        costs = squares - 2 * points[rows] @ points.T
+        costs[np.arange(len(rows)), rows] = np.inf
+        found[rows] = np.argpartition(costs, count - 1)[:, :count]
+    directed = sparse.csr_array(
+        (np.ones(found.size), found.ravel(), count * np.arange(n + 1)), (n, n)
+    )
     return directed + directed.T

@@ -1,1 +1,3 @@
 """The report, tables and figures of a clustering."""
+
+FILES = ("profiles.csv", "metrics.json", "report.txt", "report.html")  # of every such result

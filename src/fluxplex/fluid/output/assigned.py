@@ -6,7 +6,8 @@ from pathlib import Path
 from fluxplex.fluid.inputs.features import Features
 from fluxplex.fluid.output import findings
 from fluxplex.fluid.output.answers import Tally
-from fluxplex.fluid.output.figure import principal_view
+from fluxplex.fluid.output.choices import principal_view
+from fluxplex.fluid.output.drawing import Drawings
 from fluxplex.fluid.output.folder import draw_data, write_report, write_rows
 from fluxplex.fluid.saved import SavedModel
 from fluxplex.report.page import Page, Section
@@ -16,20 +17,19 @@ DRIFT = 0.1  # the share of novel rows from which the model no longer describes 
 
 
 def write_assignment(
-    folder: Path, model: SavedModel, origin: str, parts: Iterable[Features]
+    folder: Path, model: SavedModel, origin: str, parts: Iterable[Features], drawings: Drawings
 ) -> str:
     """Fill the folder with the answers for a table or a scene's strips, and say what was found."""
     tally = Tally(model.assigner, model.classes)
     blocks = ((part, model.assigner.blocks(part.cells, part.has_clock)) for part in parts)
-    written = write_rows(folder, blocks, tally)
-    captions = draw_data(folder, written, tally, principal_view(tally.sample))
+    first = write_rows(folder, blocks, tally, drawings)
+    draw_data(folder, first, tally, principal_view(tally.sample), drawings)
 
-    first, metrics = written.first, findings.measure(tally)
+    metrics = findings.measure(tally)
     noun, share = findings.noun_of(first), tally.novel / tally.rows
-    k = len(tally.names)
-    groups = "classes" if model.classes else "community" if k == 1 else "communities"
+    assigned = counted(int(tally.sizes.sum()), noun)
     sentences = (
-        f"Assigned {counted(int(tally.sizes.sum()), noun)} to the {k} {groups} of {origin}",
+        f"Assigned {assigned} to the {findings.groups_of(tally)} of {origin}",
         f"{share:.1%} are novel"
         + ", so much has changed since the fit: consider clustering again" * (share >= DRIFT),
         findings.score_sentence(metrics, noun),
@@ -42,5 +42,6 @@ def write_assignment(
     ]
     finding = " ".join(f"{sentence}." for sentence in sentences if sentence)
     tags = {"verdict": "changed" if share >= DRIFT else "alike", "model": model.settings["method"]}
-    found = write_report(folder, Page(first.source, finding, sections, captions, tags), metrics)
+    page = Page(first.source, finding, sections, drawings.finish(), tags)
+    found = write_report(folder, page, metrics)
     return f"{findings.describe_input(first, tally.rows)}\n\n{found}"

@@ -13,10 +13,11 @@ from fluxplex.fluid.methods import Clustering
 from fluxplex.fluid.neighbours import strongest_links
 from fluxplex.fluid.output import findings, fit_findings
 from fluxplex.fluid.output.answers import Tally, community_column, place_names, places
-from fluxplex.fluid.output.figure import View
+from fluxplex.fluid.output.choices import workings_picture
+from fluxplex.fluid.output.drawing import Drawings
 from fluxplex.fluid.output.folder import draw_data, write_report, write_rows
 from fluxplex.fluid.output.graph_file import write_graph
-from fluxplex.fluid.output.method_figure import plot_method
+from fluxplex.fluid.output.pictures import View
 from fluxplex.fluid.output.row_files import beside
 from fluxplex.fluid.saved import MODEL_FILE, SavedModel, write_model
 from fluxplex.report.csv_file import write_csv
@@ -40,7 +41,8 @@ def write_communities(
     features: Features,
     clustering: Clustering,
     settings: Mapping[str, Any],
-    strips: Iterable[Features] = (),
+    strips: Iterable[Features],
+    drawings: Drawings,
 ) -> str:
     """Fill the folder with the clustering's files, and say what was found.
 
@@ -55,16 +57,18 @@ def write_communities(
         parts: Any = ((strip, assigner.blocks(strip.cells)) for strip in strips)
     else:
         parts = [(features, assigner.fitted_blocks(cells, clustering))]
-    written = write_rows(folder, parts, tally)
-    labels = gathered(map(assigner.predict, assigner.fitted_blocks(cells, clustering)), len(cells))
+    write_rows(folder, parts, tally, drawings)
+    graph, flow = strongest_links(clustering.flow.affinity), clustering.flow
+    view = View(graph_layout(graph, flow.landmarks.points, 2, 0), assigner.labels, "layout")
+    draw_data(folder, features, tally, view, drawings)
+    drawings.add(folder / "method.png", workings_picture(features, tally, clustering))
 
+    labels = gathered(map(assigner.predict, assigner.fitted_blocks(cells, clustering)), len(cells))
     model = SavedModel.of(clustering, assigner, tally.profiles, features.recipe, settings, classes)
     write_model(folder / MODEL_FILE, model)
-    graph, flow = strongest_links(clustering.flow.affinity), clustering.flow
     write_graph(folder / "graph.graphml", graph, flow.rows, labels[flow.rows])
-    write_csv(
-        folder / "features.csv", table := fit_findings.feature_table(features, clustering, tally)
-    )
+    table = fit_findings.feature_table(features, clustering, tally)
+    write_csv(folder / "features.csv", table)
     write_csv(folder / "levels.csv", levels := fit_findings.level_table(clustering))
     lines = []
     if known is not None:
@@ -72,11 +76,6 @@ def write_communities(
         _write_label_next(folder / "label_next.csv", features, rows, labels[rows], tally)
         which = some(place_names(features, rows), 5)
         lines += [f"Most worth labelling next (label_next.csv): {which}"] * bool(which)
-
-    layout = graph_layout(graph, flow.landmarks.points, 2, 0)
-    captions = draw_data(folder, written, tally, View(layout, assigner.labels, "layout"))
-    doubted = (tally.missing + tally.distrusted) * len(features.names) / tally.cells
-    captions["method.png"] = plot_method(clustering, features.names, doubted, folder / "method.png")
 
     metrics = findings.measure(tally) | fit_findings.measure_fit(features, clustering, labels)
     lines += fit_findings.feature_lines(table, clustering)
@@ -89,12 +88,9 @@ def write_communities(
     ]
     rivals = fit_findings.rival_sentence(clustering, settings["clusters"] != "auto")
     finding = _finding(tally, findings.noun_of(features), metrics, "" if classes else rivals)
-    k = len(tally.names)
-    tags = {
-        "verdict": f"{k} {'classes' if classes else _communities(k)}",
-        "model": settings["method"],
-    }
-    return write_report(folder, Page(features.source, finding, sections, captions, tags), metrics)
+    tags = {"verdict": findings.groups_of(tally), "model": settings["method"]}
+    page = Page(features.source, finding, sections, drawings.finish(), tags)
+    return write_report(folder, page, metrics)
 
 
 def _finding(tally: Tally, noun: str, metrics: dict[str, Any], rivals: str) -> str:
@@ -102,15 +98,11 @@ def _finding(tally: Tally, noun: str, metrics: dict[str, Any], rivals: str) -> s
     *larger, last = (f"{size:,}" for size in tally.sizes)
     sizes = f"{', '.join(larger)} and " * bool(larger) + last
     sizes = sizes if k <= 12 else f"{tally.sizes.min():,} to {tally.sizes.max():,}"
-    found = f"Found {k} {_communities(k)}"
+    found = f"Found {findings.groups_of(tally)}"
     if tally.classes:
         found = f"Spread {counted(tally.given, 'known label')} into {k} classes"
     sentences = (f"{found}, of {sizes} {noun}s", rivals, findings.score_sentence(metrics, noun))
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
-
-
-def _communities(k: int) -> str:
-    return "community" if k == 1 else "communities"
 
 
 def _write_label_next(

@@ -53,6 +53,12 @@ def noun_of(features: Features) -> str:
     return "pixel" if features.scene else "row"
 
 
+def groups_of(tally: Tally) -> str:
+    """``3 communities``, or ``3 classes`` if some were known."""
+    k = len(tally.names)
+    return f"{k} {'classes' if tally.classes else 'community' if k == 1 else 'communities'}"
+
+
 def score_sentence(metrics: dict[str, Any], noun: str) -> str:
     if "ari" not in metrics:
         return ""

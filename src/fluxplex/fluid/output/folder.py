@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,28 +13,24 @@ from fluxplex.errors import InputError
 from fluxplex.fluid.assignment import Block
 from fluxplex.fluid.inputs.features import Features
 from fluxplex.fluid.output.answers import Tally, community_column
-from fluxplex.fluid.output.figure import View, plot_communities, plot_map, plot_profiles
+from fluxplex.fluid.output.choices import profiles_picture, rows_picture
+from fluxplex.fluid.output.drawing import Drawings
 from fluxplex.fluid.output.findings import crossed_classes
+from fluxplex.fluid.output.pictures import View
 from fluxplex.fluid.output.row_files import RowFiles, beside
 from fluxplex.report.csv_file import write_csv
 from fluxplex.report.page import Page, Section, as_text
 from fluxplex.store.formats import write_json, write_text
 from fluxplex.store.report import write_page
 
-FILES = ("profiles.csv", "metrics.json", "report.txt", "report.html")  # of every such folder
-
-
-class Written(NamedTuple):
-    """What the figures need of the rows that have been written."""
-
-    first: Features
-    overview: tuple[np.ndarray, int, list[str]] | None  # of a scene: `plot_map`'s first arguments
-
 
 def write_rows(
-    folder: Path, parts: Iterable[tuple[Features, Iterable[Block]]], tally: Tally
-) -> Written:
-    """Answer for each table or strip of a scene, given with the blocks of its rows."""
+    folder: Path,
+    parts: Iterable[tuple[Features, Iterable[Block]]],
+    tally: Tally,
+    drawings: Drawings,
+) -> Features:
+    """Answer for each table or strip of a scene, given with its rows' blocks. Returns the first."""
     parts = iter(parts)
     first, blocks = next(parts)
     with ExitStack() as exits:
@@ -58,19 +54,14 @@ def write_rows(
         classes, communities, counts = crossed_classes(tally)
         crossed = dict(zip(communities, counts.T, strict=True))
         write_csv(folder / "classes.csv", beside({"class": classes}, crossed))
-    if not first.scene:
-        return Written(first, None)
-    return Written(first, (maps.overview, maps.step, [first.names[x] for x in maps.shown_bands]))
+    if first.scene:
+        drawings.add(folder / "map.png", maps.picture)
+    return first
 
 
-def draw_data(folder: Path, written: Written, tally: Tally, view: View) -> dict[str, str]:
-    """Each figure's caption, by its file."""
-    captions, first = {}, written.first
-    if written.overview:
-        captions["map.png"] = plot_map(*written.overview, tally.names, folder / "map.png")
-    captions["communities.png"] = plot_communities(first, tally, view, folder / "communities.png")
-    captions["profiles.png"] = plot_profiles(first, tally, folder / "profiles.png")
-    return captions
+def draw_data(folder: Path, first: Features, tally: Tally, view: View, drawings: Drawings) -> None:
+    drawings.add(folder / "communities.png", rows_picture(first, tally, view))
+    drawings.add(folder / "profiles.png", profiles_picture(first, tally))
 
 
 def write_report(folder: Path, page: Page, metrics: Mapping[str, Any]) -> str:

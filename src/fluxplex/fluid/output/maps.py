@@ -15,6 +15,7 @@ from rasterio.windows import Window
 from fluxplex.fluid.inputs.features import Features, Scene
 from fluxplex.fluid.output.answers import Answers, Tally
 from fluxplex.fluid.output.palette import community_colours
+from fluxplex.fluid.output.pictures import Map
 from fluxplex.fluid.repairs import patched
 
 REPAIRED_CELLS = 250_000_000  # a larger scene gets only the list of its changes
@@ -23,12 +24,7 @@ _STRIP_CELLS = 4_000_000
 
 
 class MapFiles:
-    """map.tif, map.npy, confidence.tif, levels.tif and repaired.tif, and an overview to draw.
-
-    Attributes:
-        step: The overview holds every so many lines and columns.
-        overview: (5, lines, columns) the labels, the confidence and three bands; NaN for no data.
-    """
+    """map.tif, map.npy, confidence.tif, levels.tif and repaired.tif, and a picture of them."""
 
     def __init__(self, folder: Path, first: Features, tally: Tally, exits: ExitStack) -> None:
         assert first.scene
@@ -62,7 +58,9 @@ class MapFiles:
         self.step = -(-max(height, width) // OVERVIEW_SIDE)
         self.shown_bands = np.rint(np.array([0.7, 0.4, 0.15]) * (n - 1)).astype(int)
         self.shown_bands = np.arange(3) % n if n <= 3 else self.shown_bands
-        self.overview = np.full((5, -(-height // self.step), -(-width // self.step)), np.nan, "f4")
+        overview = np.full((5, -(-height // self.step), -(-width // self.step)), np.nan, "f4")
+        bands = [first.names[band] for band in self.shown_bands]
+        self.picture = Map(overview, self.step, bands, tally.names)
 
     def add(self, features: Features, answers: Answers) -> None:
         scene = features.scene
@@ -84,7 +82,7 @@ class MapFiles:
             self.array.write(strip.image(self.array_codes[labels], -1).tobytes())
             shown = [np.where(labels >= 0, labels, np.nan), scores[0], *cells.T[self.shown_bands]]
             top = -(-first // self.step)
-            for whole, values in zip(self.overview, shown, strict=True):
+            for whole, values in zip(self.picture.overview, shown, strict=True):
                 part = strip.image(values, np.nan)[-first % self.step :: self.step, :: self.step]
                 whole[top : top + len(part)] = part
 

@@ -1,0 +1,70 @@
+"""Choosing what the figures show of a table that has more rows and features than fit in them."""
+
+import numpy as np
+from scipy import sparse
+
+from fluxplex.fluid.inputs.features import Features
+from fluxplex.fluid.methods import Clustering
+from fluxplex.fluid.novelty import standardised
+from fluxplex.fluid.output.answers import Sample, Tally
+from fluxplex.fluid.output.pictures import NAMED_COMMUNITIES, HeatMap, Rows, Spectra, View, Workings
+
+PROFILE_FEATURES = 20
+
+
+def rows_picture(features: Features, tally: Tally, view: View) -> Rows:
+    sample, n, rng = tally.sample, len(features.names), np.random.default_rng(0)
+    pair = _telling_pair(sample, features.category)
+    # The marks of a category, and of a lone feature's communities, would hide each other.
+    values = np.column_stack([sample.cells[:, pair], sample.labels])[:, :2]
+    is_discrete = np.append(features.category[pair] >= 0, True)[:2]
+    values += is_discrete * rng.uniform(-0.25, 0.25, values.shape)
+    axes = [*(features.names[feature] for feature in pair), "community"][:2]
+    has_windows = features.window_of is not None
+    noun = "pixel" if features.scene else "window" if has_windows else "row"
+    times = sample.rows if features.has_clock or has_windows else None
+    return Rows(values, sample.labels, axes, tally.names, noun, n, view if n > 2 else None, times)
+
+
+def profiles_picture(features: Features, tally: Tally) -> Spectra | HeatMap:
+    """Of a scene, the bands of the file that has most; all of them if each file is a band."""
+    means, counts = tally.profiles.means, np.bincount(features.modality)
+    bands = np.flatnonzero((features.modality == counts.argmax()) | (counts.max() < 3))
+    if features.are_bands and len(bands) >= 3:
+        return Spectra(means[:, bands], [features.names[band] for band in bands], tally.names)
+    z, means = tally.profiles.z_scores[:NAMED_COMMUNITIES], means[:NAMED_COMMUNITIES]
+    ranks = np.argsort(np.argsort(-abs(z), axis=1), axis=1).min(axis=0)  # each has its turn
+    chosen = np.sort(np.lexsort([-abs(z).max(axis=0), ranks])[:PROFILE_FEATURES])
+    names = [features.names[feature] for feature in chosen]
+    return HeatMap(means[:, chosen].T, z[:, chosen].T, names, tally.names[: len(z)])
+
+
+def workings_picture(features: Features, tally: Tally, clustering: Clustering) -> Workings:
+    n, cut = len(clustering.flow.rows), clustering.cut
+    blocks = np.argsort(np.argsort(cut.labels, kind="stable")) * min(n, 120) // n
+    mean = sparse.csr_array((1 / np.bincount(blocks)[blocks], (blocks, np.arange(n))))
+    pooled = sparse.csr_array(mean @ clustering.flow.affinity @ mean.T).toarray()
+    doubted = (tally.missing + tally.distrusted) * len(features.names) / tally.cells
+    graph = clustering.n_communities, clustering.stability, cut.eigenvalues, pooled, n
+    return Workings(*graph, features.names, clustering.feature_weights, doubted)
+
+
+def principal_view(sample: Sample) -> View:
+    """The leading principal components of the standardised sample."""
+    z = standardised(sample.cells)[2]
+    axes = np.random.default_rng(0).standard_normal((z.shape[1], 2), "f4")
+    for _ in range(20):  # subspace iteration: a full SVD of a wide table would take seconds
+        axes = np.linalg.qr(z.T @ (z @ axes))[0]
+    return View(z @ axes, sample.labels, "principal component")
+
+
+def _telling_pair(sample: Sample, category: np.ndarray) -> list[int]:
+    """The feature whose variance the communities explain best, and the best one unlike it."""
+    z = standardised(sample.cells)[2]
+    members = (sample.labels == np.unique(sample.labels)[:, None]).astype("f4")
+    explained = (1 / members.sum(axis=1)) @ (members @ z) ** 2 / len(z) + 1e-6 * z.var(axis=0)
+    explained *= np.where(category >= 0, 1e-3, 1)  # two values make a poor axis
+    first = int(explained.argmax())
+    explained *= 1.01 - (z.T @ z[:, first] / len(z)) ** 2
+    explained[first] = -1
+    return [first, int(explained.argmax())][: z.shape[1]]
