@@ -13,7 +13,8 @@ def network_files(wildcards):
 def network_inputs(wildcards):
     key = f"networks.{wildcards.name}.files"
     with refusing():
-        return input_files(listed_file(file, key) for file in network_files(wildcards))
+        files = [listed_file(file, key) for file in network_files(wildcards)]
+        return input_files(files, config["networks"][wildcards.name].get("encoding"))
 
 
 rule analyze_network:

@@ -100,13 +100,12 @@ class Krylov:
             steps = self._while_cheaper(self._adapting(excluded, start))
             if pair := self._converged(steps, residual):
                 return pair
-        pair, self.shift = self._near(0, excluded, start, residual)
+        pair, self.shift = self._smallest(excluded, start, residual)
         if not len(excluded):  # an M-matrix, whose leftmost eigenvalue is its smallest
             return pair
         for height in self._heights(pair, excluded, start):
-            other, shift = self._near(height, excluded, start, residual)
-            if other[0].real < pair[0].real * (1 - 1e-9):
-                pair, self.shift = other, shift
+            if other := self._probe(height, pair[0].real * (1 - 1e-9), excluded, start, residual):
+                pair, self.shift = other, height
         return pair
 
     def left(self, excluded: Vector, known: Pair, residual: float) -> NDArray:
@@ -179,28 +178,48 @@ class Krylov:
     def _factor_work(self) -> float:
         return factor_work(self.matrix)
 
-    def _near(
-        self, shift: complex, excluded: Vector, start: Vector, residual: float
-    ) -> tuple[Pair, complex]:
-        """The leftmost eigenvalue of those near `shift`, and the shift that found it.
+    def _smallest(self, excluded: Vector, start: Vector, residual: float) -> tuple[Pair, complex]:
+        """The leftmost eigenvalue of those near 0, and the shift that found it.
 
         In a dense cluster, as at the edge of a long path's spectrum, the shift closes in from the
         left.
         """
+        shift = 0j
         for _ in range(_SHIFTS):
             steps = arnoldi(self.matrix, self._inverse(shift, excluded), excluded, start, first=12)
             estimate = None
             for values, ritz in islice(steps, _INVERSE_LOOKS // 2):
                 x, error = ritz(0)
-                if values[0].real > shift.real and self._is_met(values[0], error, residual):
+                is_right = not shift or values[0].real > shift.real
+                if is_right and self._is_met(values[0], error, residual):
                     return (values[0], x), shift
-                estimate = values[0] - 3 * max(error, shift.real - values[0].real)
+                doubt = abs(values[1:] - values[0]).min(initial=error)
+                estimate = values[0] - 2 * max(doubt, shift.real - values[0].real)
             if estimate is None or estimate.real <= 0:
                 break
             shift = complex(estimate)
         raise Unconverged
 
-    def _heights(self, pair: Pair, excluded: Vector, start: Vector) -> Iterator[complex]:
+    def _probe(
+        self, shift: complex, rate: float, excluded: Vector, start: Vector, residual: float
+    ) -> Pair | None:
+        """An eigenvalue near an imaginary `shift` whose real part is below `rate`, if any."""
+        steps = arnoldi(self.matrix, self._inverse(shift, excluded), excluded, start, first=16)
+        for values, ritz in islice(steps, _INVERSE_LOOKS):
+            if not len(high := np.flatnonzero(values.imag > shift.imag / 2)):
+                return None
+            value, (x, error) = values[high[0]], ritz(high[0])
+            if self._is_met(value, error, residual):
+                return (value, x) if value.real < rate else None
+            if value.real - 3 * error > rate:
+                return None
+        if value.real > rate:
+            return None
+        raise Unconverged
+
+    def _heights(
+        self, pair: Pair, excluded: Vector, start: Vector
+    ) -> Iterator[complex]:
         """Points on the imaginary axis near which an eigenvalue may lie further left than `pair`.
 
         The inverse sees only what is near 0, and a slow mode can turn fast, as around a heavy
