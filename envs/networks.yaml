@@ -4,6 +4,7 @@ dependencies:
   - python=3.11
   - charset-normalizer>=3.3
   - filelock>=3.15
+  - joblib>=1.4
   - lazy-loader>=0.4
   - matplotlib-base>=3.9,<4
   - mlflow=3.10.1
@@ -12,6 +13,7 @@ dependencies:
   - pyarrow>=20,<24
   - python-igraph>=1.0,<2
   - scipy>=1.14,<2
+  - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip
   - pip: [clevercsv>=0.8, python-calamine>=0.12]

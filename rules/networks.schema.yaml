@@ -21,3 +21,6 @@ properties:
         copies: {enum: [all, present]}
         rates: {type: [object, string], additionalProperties: {type: number, exclusiveMinimum: 0}}
         sweep: {type: [array, string], items: {type: number, exclusiveMinimum: 0}}
+        null_draws: {type: integer, minimum: 1}
+        null_model: {enum: [degrees, labels]}
+        seed: {type: integer, minimum: 0}

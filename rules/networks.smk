@@ -29,7 +29,7 @@ rule analyze_network:
         name=one_of(config["networks"]),
     conda:
         "../envs/networks.yaml"
-    threads: 1
+    threads: lambda wildcards: 16 if "null_draws" in config["networks"][wildcards.name] else 1
     resources:
         mem_mb=per_attempt(2000),
         runtime=per_attempt(30),

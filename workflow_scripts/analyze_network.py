@@ -12,6 +12,7 @@ asked = {key: settings[key] for key in (*QUESTION, *ASKING) if key in settings}
 reading = {key: value for key, value in settings.items() if key not in ("files", *asked)}
 
 with result(snakemake, "network", settings) as folder:
-    analysis = analyze(read_multiplex(snakemake.params.files, **reading), **asked)
+    multiplex = read_multiplex(snakemake.params.files, **reading)
+    analysis = analyze(multiplex, **asked, threads=snakemake.threads)
     write_analysis(folder, snakemake.wildcards.name, analysis, trace(analysis), settings)
 print(f"{snakemake.output[0]}: the verdict is {analysis.verdict}; report.html explains it")

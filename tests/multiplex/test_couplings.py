@@ -142,3 +142,25 @@ def test_a_sweep_is_solved_exactly(dense):
 def test_bad_questions(options):
     with pytest.raises(InputError, match=next(iter(options))):
         analyze(Multiplex.from_layers(random_layers(0, False, (2, 4), 1)), **options)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("file", "options", "layers", "limit", "at_one"),
+    [
+        ("lazega/Lazega-Law-Firm", "--directed", [0, 0.171821, 0], 1.764046, 1.137673),
+        ("krackhardt/Krackhardt-High-Tech", "--directed", [1.443036, 0, 1], 2.015580, 1.068357),
+        (
+            "london/london_transport",
+            "--copies=present",
+            [0.00747949, 0.00836838, 0.01646829],
+            0.00782261,
+            None,
+        ),
+    ],
+)
+def test_public_networks(cli, reference_data, file, options, layers, limit, at_one):
+    found = cli(reference_data / f"networks/{file}_multiplex.edges", options, "--sweep", 1)
+    assert [layer["lambda2"] for layer in found["layers"]] == pytest.approx(layers, rel=2e-6)
+    assert found["lambda2"] == pytest.approx(limit, rel=2e-6)
+    assert not at_one or found["sweep"][0]["lambda2"] == pytest.approx(at_one, rel=2e-6)

@@ -25,6 +25,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--plot", type=Path, metavar="FILE", help=f"draw the result ({', '.join(_PICTURES)})")
     add("--sweep", metavar="W,W", help="also solve these couplings, as in 0.1,1,10")
     add("--model", metavar="FOLDER", help="also ask a trained model, such as results/gnn_n50")
+
+    add = parser.add_argument_group("is it chance?").add_argument
+    add(
+        "--null-draws", type=int, metavar="N", help="compare with N random multiplexes, such as 999"
+    )
+    add(
+        "--null-model",
+        choices=("degrees", "labels"),
+        default="degrees",
+        help="rewire each layer and keep its degrees (default), or shuffle its nodes",
+    )
+    add("--seed", type=int, default=0, help="of those draws (default: %(default)s)")
     add_question_arguments(parser)
     add_reading_arguments(parser)
 
@@ -161,7 +173,7 @@ def _draw(
         title = some([Path(file).name for file in args.files], 3)
         write_analysis(folder, title, analysis, traces, settings)
     if args.plot:
-        plot_analysis(analysis, traces, stack.enter_context(staged(args.plot)))
+        plot_analysis(analysis, traces, stack.enter_context(staged(args.plot)), with_null=True)
 
 
 def _load_model(path: str | None) -> "Predictor | None":

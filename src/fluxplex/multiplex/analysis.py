@@ -12,6 +12,7 @@ from scipy import sparse
 
 from fluxplex.errors import InputError
 from fluxplex.multiplex.bottleneck import Bottleneck, find_bottleneck
+from fluxplex.multiplex.chance.null_model import NullTest, check_null, null_test
 from fluxplex.multiplex.core import common_components
 from fluxplex.multiplex.network import Multiplex
 from fluxplex.multiplex.verdict import Outcome, judge, outcome_of
@@ -90,6 +91,7 @@ class Analysis(Outcome):
 
     Attributes:
         sweep: The outcome at each coupling that was asked for.
+        null_test: λ2 and the verdict against chance, if draws were asked for.
         omitted: Why each property that the solver refused is None.
     """
 
@@ -97,6 +99,7 @@ class Analysis(Outcome):
     links: Coupling
     layers: tuple[Layer, ...]
     sweep: dict[float, Outcome] = field(repr=False)
+    null_test: NullTest | None
     omitted: dict[str, str] = field(repr=False, default_factory=dict)
 
     @property
@@ -313,6 +316,10 @@ def analyze(
     copies: str = "all",
     rates: Mapping[str, float] | str | None = None,
     sweep: Iterable[float] | str | None = None,
+    null_draws: int | None = None,
+    null_model: str = "degrees",
+    seed: int = 0,
+    threads: int | None = None,
 ) -> Analysis:
     """Compare the multiplex's λ2 with each layer's.
 
@@ -323,6 +330,9 @@ def analyze(
         copies: Whether a node is in ``all`` layers, or only in those where it is ``present``.
         rates: By layer, a factor on its Laplacian, alone and in the multiplex.
         sweep: More couplings to solve exactly.
+        null_draws: Compare with this many random multiplexes, drawn from `seed`.
+        null_model: They keep each layer's ``degrees``, or shuffle its nodes' ``labels``.
+        threads: The cores that the draws use, by default all.
 
     >>> star = [[0, 1, 1], [1, 0, 0], [1, 0, 0]]
     >>> path = [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
@@ -332,6 +342,7 @@ def analyze(
     """
     links = Coupling(topology=topology, copies=copies).at(coupling)
     swept = [links.at(strength) for strength in _strengths(sweep)]
+    check_null(1 if null_draws is None else null_draws, null_model, seed)
     factors = multiplex.rates(rates)
     matrices = list(multiplex.scaled(factors).layers.values())
     layers = tuple(
@@ -339,12 +350,16 @@ def analyze(
         for name, matrix in zip(multiplex.layers, matrices, strict=True)
     )
     best = max(layer.lambda2 for layer in layers)
+    outcome, chance = judge(modes.lambda2(matrices, links), best), None
+    if null_draws:
+        chance = null_test(matrices, links, outcome, null_draws, null_model, seed, threads)
     return Analysis(
-        **vars(judge(modes.lambda2(matrices, links), best)),
+        **vars(outcome),
         multiplex=multiplex,
         links=links,
         layers=layers,
         sweep={x.strength: judge(modes.lambda2(matrices, x), best) for x in swept},
+        null_test=chance,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 QUESTION = ("coupling", "topology", "copies", "rates")  # what decides λ2
-ASKING = ("sweep",)  # what `analyze` solves besides
+ASKING = ("sweep", "null_draws", "null_model", "seed")  # what `analyze` solves besides
 
 
 def recorded(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -217,9 +217,7 @@ class Krylov:
             return None
         raise Unconverged
 
-    def _heights(
-        self, pair: Pair, excluded: Vector, start: Vector
-    ) -> Iterator[complex]:
+    def _heights(self, pair: Pair, excluded: Vector, start: Vector) -> Iterator[complex]:
         """Points on the imaginary axis near which an eigenvalue may lie further left than `pair`.
 
         The inverse sees only what is near 0, and a slow mode can turn fast, as around a heavy

@@ -8,16 +8,20 @@ from matplotlib.figure import FigureBase
 
 from fluxplex.multiplex.analysis import Analysis
 from fluxplex.multiplex.output.drawing import GREY, draw_links, label, node_size
+from fluxplex.multiplex.output.null_figure import draw_null
 from fluxplex.multiplex.output.why_figure import draw_why
 from fluxplex.multiplex.traces import MOST_LAYERS, Curve, Traces, gap_curve, shown_layers
 from fluxplex.report.style import COLOURS, figure, plain_ticks
 from fluxplex.spectral.connectivity import has_edge
 
 
-def plot_analysis(analysis: Analysis, traces: Traces, path: str | Path) -> None:
-    """Save the whole picture, in the format of `path`'s suffix."""
+def plot_analysis(
+    analysis: Analysis, traces: Traces, path: str | Path, with_null: bool = False
+) -> None:
+    """Save the whole picture, in the format of `path`'s suffix; `with_null`, the null test too."""
     heights = [4.6, *[2.9 if len(analysis.layers) < 5 else 2.3] * len(traces.vectors)]
-    heights += [4.2] * _shows_why(analysis)
+    test = analysis.null_test if with_null else None
+    heights += [4.2] * _shows_why(analysis) + [3] * bool(test)
     with figure(path, 11, sum(heights) + 0.3) as canvas:
         shown = f"; the {MOST_LAYERS} fastest or densest are drawn"
         canvas.suptitle(
@@ -32,7 +36,9 @@ def plot_analysis(analysis: Analysis, traces: Traces, path: str | Path) -> None:
         for row, coupling in zip(rows, traces.vectors, strict=False):
             _draw_layers(row, analysis, traces, coupling)
         if _shows_why(analysis):
-            draw_why(rows[-1], analysis, traces.positions)
+            draw_why(rows[len(traces.vectors)], analysis, traces.positions)
+        if test:
+            draw_null(rows[-1].subplots(), test)
 
 
 def caption(analysis: Analysis, traces: Traces) -> str:

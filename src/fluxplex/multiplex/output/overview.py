@@ -57,7 +57,7 @@ def _row(record: Mapping[str, Any]) -> dict[str, Any]:
         **{key: record[key] for key in _COPIED},
         "best_layer": best["name"] if best["lambda2"] else None,
         "best_layer_lambda2": best["lambda2"],
-        "null_p": (record.get("null_test") or {}).get("p"),
+        "null_p": (record["null_test"] or {}).get("p"),
         "bottleneck": first.get("node"),
         "bottleneck_share": first.get("share"),
     }

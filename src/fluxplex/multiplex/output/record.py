@@ -6,6 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from fluxplex.multiplex.analysis import Analysis
+from fluxplex.multiplex.output.null_report import null_record
 from fluxplex.multiplex.verdict import Outcome
 from fluxplex.store.formats import Format
 
@@ -46,6 +47,7 @@ def as_record(analysis: Analysis) -> dict[str, Any]:
         and _outcome(present) | {"layer_lambda2": [layer.lambda2 for layer in present.layers]},
         "other_reading": other and {"directed": not analysis.directed, **_outcome(other)},
         **_why(analysis),
+        "null_test": analysis.null_test and null_record(analysis.null_test),
         "notes": analysis.multiplex.notes,
     }
     return record | {"omitted": dict(analysis.omitted)}

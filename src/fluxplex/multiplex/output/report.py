@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from fluxplex.multiplex.analysis import MAX_PAIRED_LAYERS, Analysis
+from fluxplex.multiplex.output.null_report import null_section
 from fluxplex.multiplex.output.why import why
 from fluxplex.multiplex.verdict import Outcome
 from fluxplex.report import page
@@ -50,18 +51,23 @@ def finding(analysis: Analysis) -> str:
 def sections(analysis: Analysis) -> list[Section]:
     multiplex = analysis.multiplex
     kind = "weighted" if multiplex.is_weighted else "unweighted"
-    titled = (
-        ("", _verdict),
-        ("", _numbers),
-        (f"{len(multiplex.nodes):,} nodes in {len(multiplex.layers):,} {kind} layers", _layers),
-        ("", _disconnection),
-        ("Why", why),
-        ("Other couplings", _sweep),
-        ("Pairs of layers", _pairs),
-        ("How it was read", _notes),
-        ("Left out", _omitted),
-    )
-    return [Section(title, list(parts(analysis))) for title, parts in titled]
+    size = f"{len(multiplex.nodes):,} nodes in {len(multiplex.layers):,} {kind} layers"
+
+    def section(title: str, parts: Callable[[Analysis], Parts]) -> Section:
+        return Section(title, list(parts(analysis)))
+
+    return [
+        section("", _verdict),
+        section("", _numbers),
+        section(size, _layers),
+        section("", _disconnection),
+        section("Why", why),
+        *([null_section(analysis.null_test)] if analysis.null_test else []),
+        section("Other couplings", _sweep),
+        section("Pairs of layers", _pairs),
+        section("How it was read", _notes),
+        section("Left out", _omitted),
+    ]
 
 
 def percent(index: float | None) -> str:

@@ -42,7 +42,7 @@ def _draw_map(axes: Axes, analysis: Analysis, found: Bottleneck, positions: NDAr
     # Links that tie with one that is left out are left out too, or the choice would be arbitrary.
     left_out = abs(links.share[_MARKED:][:1]).sum()
     marked = np.flatnonzero(abs(links.share[:_MARKED]) > max(1.001 * left_out, 1e-3))
-    what = "that set most of λ₂"
+    what = "with the largest shares of λ₂"
     if 0 < len(found.crossing) <= 2 * _MARKED:
         marked, what = found.crossing, "between the two sides"
     if len(marked):
