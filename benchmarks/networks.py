@@ -1,24 +1,25 @@
-"""Reading, analysing and drawing one network, and reading one table."""
+"""Reading, analysing and drawing one network."""
 
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-import pyarrow.parquet
 from scipy import sparse
-from scipy.sparse.csgraph import laplacian
-from scipy.sparse.linalg import eigsh
+from scipy.sparse.linalg import eigs, eigsh
 
 from benchmarks.harness import ROOT, Row, best_time, reference_data, run_command
 from fluxplex import Multiplex, analyze, read_multiplex
-from fluxplex.fluid.inputs.read import read_features
-from fluxplex.multiplex.output.figure import plot_analysis
-from fluxplex.spectral.modes import fiedler
+from fluxplex.multiplex.core import common_components
+from fluxplex.multiplex.edges import Edges
+from fluxplex.spectral.connectivity import Layers, is_directed
+from fluxplex.spectral.coupling import Coupling
+from fluxplex.spectral.modes import lambda2
 
 EXAMPLE = ROOT / "resources/example_network.csv"
 COUPLING = 1.0
@@ -27,24 +28,22 @@ SIZES = 10_000, 100_000
 
 def rows(scratch: Path) -> Iterator[Row]:
     yield from start_up(scratch)
-    for kind, make_layer in (("random", random_layer), ("lattice", lattice_layer)):
-        files = [write_network(scratch / f"{kind}_{n}.csv", make_layer, n) for n in SIZES]
-        case = f"{kind}, 100,000 x 3"
-        commands = [("fluxplex", "analyze", file, "--coupling", COUPLING) for file in files]
+    yield from gaps()
+    files = [write_network(scratch / f"random_{n}.csv", random_layer, n) for n in SIZES]
+    yield edge_list(*files)
+    for options in ((), ("--directed",)):
+        commands = [("fluxplex", "analyze", x, "--coupling", COUPLING, *options) for x in files]
         (small, _), (seconds, peak) = (run_command(*command) for command in commands)
+        case = f"{'directed ' * len(options)}random, 100,000 x 3"
         yield Row("analyze, w = 1", "CLI", case, seconds, peak_mb=peak, growth=seconds / small)
-        if kind == "random":
-            yield one_gap(case, multiplex := read_multiplex(files[1]), shift_invert=False)
-            yield edge_list(*files)
-            yield picture(case, multiplex, scratch)
-        else:  # at the larger size, SciPy alone would take a tenth of this benchmark's time
-            yield one_gap("lattice, 10,000 x 3", read_multiplex(files[0]), shift_invert=True)
-            (small, _), (seconds, peak) = (through_workflow(file, scratch) for file in files)
-            feature = "analyze and draw"
-            yield Row(feature, "workflow", case, seconds, peak_mb=peak, growth=seconds / small)
+    files = [write_network(scratch / f"lattice_{n}.csv", lattice_layer, n) for n in SIZES]
+    (small, _), (seconds, peak) = (through_workflow(file, scratch) for file in files)
+    feature, case = "analyze and draw", "lattice, 100,000 x 3"
+    yield Row(feature, "workflow", case, seconds, peak_mb=peak, growth=seconds / small)
+    yield peak_search()
+    yield core()
     if folder := reference_data():
         yield from public_networks(folder / "networks")
-    yield from tables(scratch)
 
 
 def start_up(scratch: Path) -> Iterator[Row]:
@@ -68,24 +67,43 @@ def through_workflow(file: Path, scratch: Path) -> tuple[float, float]:
     return run_command("snakemake", "results/network_a", *options, cwd=scratch)
 
 
-def picture(case: str, multiplex: Multiplex, scratch: Path) -> Row:
-    analyses = []
-    peer = best_time(lambda: analyses.append(analyze(multiplex)), 1)
-    seconds = best_time(lambda: plot_analysis(analyses[0], scratch / "picture.png"), 1)
-    return Row("draw", "library", case, seconds, "its analysis", peer)
+def peak_search() -> Row:
+    """The peak, the onset and the limit, beside what a user would try first."""
+    layers = layers_of(random_layer, 100, directed=True)
+    seconds = best_time(lambda: analyze(Multiplex.from_layers(layers)).best_lambda2, 2)
+    matrices = [
+        supra_laplacian([x / w for x in layers]).toarray() for w in np.geomspace(0.01, 100, 40)
+    ]
+    peer = best_time(lambda: [np.linalg.eigvals(matrix) for matrix in matrices], 1)
+    case, name = "directed random, 100 x 3", "dense eigvals at 40 couplings"
+    return Row("find the peak", "library", case, seconds, name, peer)
+
+
+def core() -> Row:
+    """Each node hangs on the one before it in one layer, and on a hub in the other."""
+    times = []
+    for size in SIZES:
+        nodes, layers = np.arange(1, size - 1), {}
+        for parity in (0, 1):
+            hooks = np.where(nodes % 2 == parity, nodes - 1, size - 1)
+            ends = np.append(nodes, [0] * (1 - parity)), np.append(hooks, [size - 1] * (1 - parity))
+            layers[str(parity)] = Edges(*np.array(ends, int), np.ones(len(ends[0])))
+        matrices = Multiplex.from_edges(layers, list(map(str, range(size)))).layers.values()
+        times.append(best_time(partial(common_components, list(matrices)), 1))
+    return Row("core", "library", "a cascade of 100,000", times[1], growth=times[1] / times[0])
 
 
 def public_networks(folder: Path) -> Iterator[Row]:
-    """The whole analysis, beside a peer that is handed the matrix and finds one eigenvalue."""
+    """The verdict, beside a peer that is handed the matrix and finds one eigenvalue."""
     london = read_multiplex(folder / "london/london_transport_multiplex.edges")
-    matrix = supra_laplacian(london).toarray()
+    matrix = supra_laplacian(list(london.layers.values())).toarray()
     seconds = best_time(lambda: analyze(london, COUPLING), 7)
     peer = best_time(lambda: np.linalg.eigvalsh(matrix), 7)
-    yield Row("analyze, w = 1", "library", "London, 369 x 3", seconds, "dense eigvalsh", peer)
+    yield Row("verdict, w = 1", "library", "London, 369 x 3", seconds, "dense eigvalsh", peer)
 
     file, columns = folder / "arxiv/arxiv_netscience_multiplex.edges", "layer,source,target"
     arxiv = read_multiplex(file, columns=columns, nodes="largest")
-    yield one_gap("arXiv, 7,848 x 8", arxiv, shift_invert=True)
+    yield one_gap("arXiv, 7,848 x 8", list(arxiv.layers.values()), shift_invert=True)
     options = "--columns", columns, "--nodes", "largest", "--coupling", COUPLING
     seconds, _ = run_command("fluxplex", "analyze", file, *options)
     yield Row("analyze, w = 1", "CLI", "arXiv, 7,848 x 8", seconds)
@@ -106,6 +124,15 @@ def random_layer(nodes: int, rng: np.random.Generator) -> np.ndarray:
     return np.vstack([np.column_stack([cycle, np.roll(cycle, 1)]), pairs])
 
 
+def hub_layer(nodes: int, rng: np.random.Generator) -> np.ndarray:
+    """As `random_layer`, with degrees that follow a power law."""
+    odds = np.arange(1, nodes + 1) ** -0.7
+    edges = random_layer(nodes, rng)
+    edges[nodes:] = rng.choice(nodes, (4 * nodes, 2), p=odds / odds.sum())
+    edges[nodes:, 1] = rng.permutation(nodes)[edges[nodes:, 1]]
+    return edges
+
+
 def lattice_layer(nodes: int, rng: np.random.Generator) -> np.ndarray:
     """A square grid with a diagonal in a random half of its cells."""
     width, node = round(nodes**0.5), np.arange(nodes)
@@ -115,24 +142,53 @@ def lattice_layer(nodes: int, rng: np.random.Generator) -> np.ndarray:
     return edges[edges[:, 1] < nodes]
 
 
-def supra_laplacian(multiplex: Multiplex) -> sparse.csc_array:
-    count = len(multiplex.layers)
-    within = sparse.block_diag([laplacian(layer) for layer in multiplex.layers.values()])
-    between = sparse.kron(count * np.eye(count) - 1, sparse.eye_array(len(multiplex.nodes)))
-    return (within + COUPLING * between).tocsc()
+def supra_laplacian(layers: Layers) -> sparse.csr_array:
+    count = len(layers)
+    within = sparse.block_diag([sparse.diags_array(x.sum(axis=1)) - x for x in layers])
+    between = sparse.kron(count * np.eye(count) - 1, sparse.eye_array(layers[0].shape[0]))
+    return (within + COUPLING * between).tocsr()
 
 
-def one_gap(case: str, multiplex: Multiplex, shift_invert: bool) -> Row:
-    """One λ2, beside the mode of SciPy's eigsh that suits the graph. The two must agree."""
-    layers, matrix, gaps = list(multiplex.layers.values()), supra_laplacian(multiplex), []
-    mode = {"sigma": -1e-6} if shift_invert else {"which": "SA"}
-    repeats = 3 if matrix.shape[0] < 100_000 else 1
-    fiedler(layers[:1])  # loads the compiled kernels, if this graph needs them
-    seconds = best_time(lambda: gaps.append(fiedler(layers, COUPLING)[0]), repeats)
-    peer = best_time(lambda: gaps.append(eigsh(matrix, 2, tol=1e-7, **mode)[0].max()), repeats)
+def layers_of(make_layer: Callable[..., np.ndarray], nodes: int, directed: bool) -> Layers:
+    rng, layers = np.random.default_rng(7), {}
+    for name in "abc":
+        edges = make_layer(nodes, rng)
+        if directed and make_layer is lattice_layer:  # one street in five is one-way
+            edges = np.vstack([edges, edges[:, ::-1]])[rng.random(2 * len(edges)) < 0.9]
+        layers[name] = Edges(*edges.T, np.ones(len(edges)))
+    multiplex = Multiplex.from_edges(layers, list(map(str, range(nodes))), directed=directed)
+    return list(multiplex.layers.values())
+
+
+def one_gap(case: str, layers: Layers, shift_invert: bool) -> Row:
+    """One λ2, beside the mode of ARPACK that suits the graph. Both start from the layers.
+
+    The two must agree. At 1,000 rows and above, dense LAPACK is slower than ARPACK.
+    """
+    solve, name, which = (eigs, "eigs", "SR") if is_directed(layers) else (eigsh, "eigsh", "SA")
+    mode, gaps = {"sigma": -1e-6} if shift_invert else {"which": which}, []
+    start = np.random.default_rng(0).standard_normal(len(layers) * layers[0].shape[0])
+    repeats = 15 if len(start) < 2_000 else 2 if len(start) < 50_000 else 1
+
+    def by_arpack() -> None:
+        matrix = supra_laplacian(layers)
+        values = solve(matrix, 2, v0=start, tol=1e-7, return_eigenvectors=False, **mode)
+        gaps.append(values.real.max())
+
+    seconds = best_time(lambda: gaps.append(lambda2(layers, Coupling(COUPLING))), repeats)
+    peer = best_time(by_arpack, repeats)
     np.testing.assert_allclose(gaps, gaps[0], rtol=1e-6)
-    name = "eigsh, shift-invert" if shift_invert else "eigsh, Lanczos"
-    return Row("one λ2, w = 1", "library", case, seconds, name, peer)
+    peer_name = f"{name}, shift-invert" if shift_invert else name
+    return Row("one λ2, w = 1", "library", case, seconds, peer_name, peer)
+
+
+def gaps() -> Iterator[Row]:
+    kinds = {"random": random_layer, "hubs": hub_layer, "lattice": lattice_layer}
+    for directed, (kind, make_layer), nodes in product((False, True), kinds.items(), (334, 3_334)):
+        case = f"{'directed ' * directed}{kind}, {nodes:,} x 3"
+        yield one_gap(case, layers_of(make_layer, nodes, directed), kind == "lattice")
+    yield one_gap("random, 100,000 x 3", layers_of(random_layer, 100_000, False), False)
+    yield one_gap("directed random, 30,000 x 3", layers_of(random_layer, 30_000, True), False)
 
 
 def edge_list(small: Path, file: Path) -> Row:
@@ -151,26 +207,3 @@ def by_pandas(file: Path) -> list[sparse.csr_array]:
     groups = frame.groupby("layer").indices.values()
     arcs = [sparse.csr_array((np.ones(len(rows)), ends[:, rows]), shape) for rows in groups]
     return [layer.maximum(layer.T) for layer in arcs]
-
-
-def tables(scratch: Path) -> Iterator[Row]:
-    values = np.random.default_rng(7).random((150, 60_000), "f4")
-    table = pa.table(list(values), [f"band {i}" for i in range(150)])
-    for suffix, count, write, by_peer in (
-        ("csv", 60_000, pyarrow.csv.write_csv, pd.read_csv),
-        ("parquet", 60_000, pyarrow.parquet.write_table, pd.read_parquet),
-        ("xlsx", 1_000, write_xlsx, partial(pd.read_excel, engine="calamine")),
-    ):
-        small, file = scratch / f"small.{suffix}", scratch / f"table.{suffix}"
-        write(table[: count // 10], small)
-        write(table[:count], file)
-        base, seconds = (best_time(partial(read_features, path)) for path in (small, file))
-        peer = best_time(lambda: by_peer(file).to_numpy(float))  # noqa: B023
-        code = f"from {read_features.__module__} import read_features; read_features('{file}')"
-        peak = run_command("python", "-c", code)[1]
-        case = f"{suffix}, {count:,} x 150"
-        yield Row("read a table", "library", case, seconds, "pandas", peer, peak, seconds / base)
-
-
-def write_xlsx(table: pa.Table, file: Path) -> None:
-    table.to_pandas().to_excel(file, index=False)

@@ -179,7 +179,7 @@ class Analysis(Outcome):
         if self.links.topology == "all" and not all(layer.lambda2 for layer in self.layers):
             return None
         if self.directed:
-            return self.scan and directed_transition(self.matrices, self.links, self.scan)
+            return directed_transition(self.matrices, self.links, self.scan) if self.scan else None
         return undirected.transition_coupling(self.matrices, self.links)
 
     # ---- Parts of the multiplex

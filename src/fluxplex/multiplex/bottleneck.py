@@ -85,7 +85,7 @@ def find_bottleneck(multiplex: Multiplex, rates: dict[str, float], mode: Mode) -
         if values @ mode.vector.sum(axis=0) > 0.5:
             flows = links.weight * np.array(list(rates.values()))[links.layer]
             side = _sweep_cut(values, links, flows / flows.max())
-    contributions = np.bincount(layer, share, len(rates))
+    contributions = np.bincount(layer, share, len(rates)).astype(float)
     return Bottleneck(shares, _descending(shares), links, contributions, side)
 
 

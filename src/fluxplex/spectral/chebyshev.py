@@ -30,7 +30,7 @@ class Chebyshev(NamedTuple):
 
     @classmethod
     def around(cls, points: Complex, left: float) -> Self:
-        """The ellipse that sets `left` furthest apart from `points` of the spectrum (Manteuffel)."""
+        """The ellipse that sets `left` furthest apart from `points` of the spectrum."""
         high = 1.02 * points.real.max()
         left = min(max(left, 1e-4 * high), 0.9 * high)
         degree = int(np.clip(2 * np.sqrt(high / left), 8, 40))

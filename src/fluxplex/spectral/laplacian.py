@@ -123,7 +123,8 @@ class SupraLaplacian:
         Its first `size` nodes are the operator's. Where all copies of a node are joined, a hub does
         it with M edges, not M². The leak is an edge to one last node, the ground.
         """
-        (ends, weights), own, ground = map(list, zip(self._edges)), np.arange(self.size), self.size
+        ends, weights = [self._edges[0]], [self._edges[1]]
+        own, ground = np.arange(self.size), self.size
         if coupling and self.coupling.topology == "all":
             hubs = self.size + (self.copies.counts > 0).cumsum()[self.copies.nodes] - 1
             ends.append(np.column_stack([own, hubs]))

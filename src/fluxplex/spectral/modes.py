@@ -191,7 +191,7 @@ def _settles(layers: Layers, laplacian: SupraLaplacian) -> bool:
     elif not components(layers[0]).any():
         return True
     else:
-        union, absent = sum_of(layers), np.count_nonzero(laplacian.copies.counts == 0)
+        union, absent = sum_of(layers), int((laplacian.copies.counts == 0).sum())
     return closed_components(union, components(union)).sum() - absent == 1
 
 

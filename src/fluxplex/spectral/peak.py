@@ -125,11 +125,13 @@ def directed_transition(layers: Layers, coupling: Coupling, found: Scan) -> floa
     known = constants.repeat(laplacian.n_nodes, axis=1)
 
     def lead(strength: float) -> float:
-        space = DirectedSpectrum(laplacian.matrix(strength / laplacian.unit), known).pop()
+        space = DirectedSpectrum(laplacian.matrix(strength / laplacian.unit), known).pop(
+            vectors=False
+        )
         return space.value.real * laplacian.unit / (mu * strength) - 1 if space else 1.0
 
     high = found.couplings[np.argmax(found.values < mu * found.couplings * (1 - ERROR))]
-    for low in high / np.array([2, 10, 1e2, 1e3, 1e4]):
+    for low in high / np.array([1.8, 10, 1e2, 1e3, 1e4]):
         if lead(low) > ERROR:
-            return float(scipy.optimize.brentq(lead, low, high, xtol=1e-9 * low))
+            return float(scipy.optimize.brentq(lead, low, high, xtol=1e-7 * low))
     return None

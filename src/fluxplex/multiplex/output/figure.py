@@ -129,7 +129,7 @@ def _draw_layers(
     panels, size = row.subplots(1, len(traces.shown)), node_size(len(positions) * len(traces.shown))
     for axes, place in zip(panels, traces.shown, strict=True):
         layer, matrix = analysis.layers[place], analysis.matrices[place]
-        draw_links(axes, positions, *matrix.tocoo().coords, layer.directed)
+        draw_links(axes, positions, np.array(matrix.tocoo().coords), layer.directed)
         sizes = np.where(has_edge(matrix), size, size / 5 * (analysis.links.copies == "all"))
         dots = axes.scatter(*positions.T, sizes, vector[place], cmap="RdBu_r", vmin=-1, vmax=1)
         dots.set(edgecolor="0.3", linewidth=size**0.7 / 40 * (sizes > 0))

@@ -38,7 +38,7 @@ def draw_why(row: FigureBase, analysis: Analysis, positions: NDArray[np.float64]
 def _draw_map(axes: Axes, analysis: Analysis, found: Bottleneck, positions: NDArray) -> None:
     """All layers together, with the nodes sized by their shares."""
     links = found.links
-    draw_links(axes, positions, *np.sort([links.source, links.target], axis=0), directed=False)
+    draw_links(axes, positions, np.sort([links.source, links.target], axis=0), directed=False)
     # Links that tie with one that is left out are left out too, or the choice would be arbitrary.
     left_out = abs(links.share[_MARKED:][:1]).sum()
     marked = np.flatnonzero(abs(links.share[:_MARKED]) > max(1.001 * left_out, 1e-3))
@@ -53,7 +53,7 @@ def _draw_map(axes: Axes, analysis: Analysis, found: Bottleneck, positions: NDAr
     size = node_size(4 * len(positions))
     sizes = size + min(250, 20 * size) * found.shares / found.shares.max()
     colours = COLOURS[0] if found.side is None else np.where(found.side, COLOURS[0], "0.75")
-    axes.scatter(*positions.T, sizes, colours, edgecolor="0.2", linewidth=0.3, zorder=3)
+    axes.scatter(*positions.T, s=sizes, c=colours, edgecolor="0.2", linewidth=0.3, zorder=3)
     axes.set_title("The bottleneck: nodes sized by their share of the slowest mode")
     axes.set_axis_off()
     if np.ptp(found.shares) > 1e-4 * found.shares.max():
