@@ -15,6 +15,9 @@ HEADERS = {
     "Campbell, as wide as its table": '"TOA5","Roof","CR1000X"\n'
     + NAMES
     + "TS,Deg C,m/s\n,Avg,Max\n",
+    "few units": NAMES + "TS,RN,\n,,Smp\n",
+    "column formats": NAMES + "20d,14n,14n\n",
+    "a table of settings above": "Site,Lat,Lon\nRoof,N47,8.5\nMast,up,8\n" + NAMES,
     "units and heights": NAMES + "UTC,degC,m/s\n,2 m,10 m\n",
     "a ratio's unit": NAMES + "UTC,1,m/s\n",
     "marked names": "# " + NAMES,
@@ -43,6 +46,11 @@ def test_headers_of_several_lines(tmp_path, form, delimiter):
     assert table.numbers("wind").values.tolist() == list(range(7, 50, 7)) * 9
 
 
+def test_a_header_of_two_levels(tmp_path):
+    table = read(tmp_path, "air,air,wind,wind\nlow,high,low,high\n1,2,3,4\n4,3,2,1\n")
+    assert list(table.columns) == ["air low", "air high", "wind low", "wind high"]
+
+
 def test_the_header_that_numpy_writes(tmp_path):
     np.savetxt(path := tmp_path / "t.txt", np.eye(3), header="from the roof, in May\nx y z")
     table = read_table(path)
@@ -56,6 +64,8 @@ def test_the_header_that_numpy_writes(tmp_path):
         ("t,a,b,c,d\n2024-01-01,ERR,ERR,ERR,ERR\n" + "2024-01-02,1,2,3,4\n" * 2, 3),
         ("red,big\nblue,big\nred,small\nblue,small\n", 4),
         ("1,MM,3\n4,5,6\n7,MM,9\n", 3),
+        ("12kg,3cm\n7.5kg,4cm\n9kg,5cm\n", 3),
+        ("a,b\n1,2\nlost,broken\n3,4\n5,6\n", 4),
         ("#,name\n1,x\n2,y\n", 2),
         ("a,b\n#N/A,1\n2,3\n4,5\n", 3),
     ],

@@ -4,11 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 
 from fluxplex.errors import InputError
-from fluxplex.tables.numbers import MISSING_WORDS, decimal_mark, is_number
+from fluxplex.tables.headers import (
+    SAMPLE_COLUMNS,
+    continues_header,
+    ends_preamble,
+    holds_units,
+    looks_like_header,
+)
+from fluxplex.tables.numbers import decimal_mark, is_number
 from fluxplex.tables.remarks import is_marked, remarks_among, unmarked
 
 HeaderTest = Callable[[Sequence[str]], bool]
@@ -18,13 +25,7 @@ HEADER_ROWS = 20  # how far down a header is looked for
 HEAD_ROWS = 200  # from which the layout is found, remarks aside
 MAX_COLUMNS = 50_000
 _SAMPLE_CELLS = 1_000  # from which the decimal mark is found
-_SAMPLE_COLUMNS = 100  # from which further lines of the header are told
 _NO_ROW = re.compile(r"```|sep=.?$|TOA5$|TOACI1$")  # a fence, Excel's hint, a Campbell logger
-_PLAIN_UNIT = re.compile(r"^[(\[%°]|/|^deg")  # unlike "a" or "m", this is nothing else
-_UNIT = re.compile(
-    r"(?i)[(\[%°].*|[a-zµ]{1,4}\^?\d?/\w.*|deg.*|[kmµunch]?(m|g|s|v|a|w|l|pa|hz|bar)|[kcf]|pp[mb]|"
-    r"sec|min|h|volts?|percent|utc|avg|smp|tot|std"
-)
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,16 @@ def find_layout(path: Path, head: Rows, is_header: HeaderTest | None, delimiter:
     if len(notes) > 4:
         notes[3:] = [f"skipped {len(notes) - 3} more lines above the table"]
     body = {line: row for line, row in rows.items() if line >= start + bool(names)}
-    while names and len(body) > 1 and _continues_header(list(body.values()), bool(is_header)):
-        notes.append(f"skipped line {min(body)}, a row of units")
-        del body[min(body)]
+    while names and len(body) > 1:
+        (line, row), *rest = body.items()
+        if not continues_header(row, [other for _, other in rest], bool(is_header)):
+            break
+        pairs = [f"{name} {word}".strip() for name, word in zip(names, row, strict=False)]
+        if len(set(names)) < len(names) == len(set(pairs)):  # a header of two levels
+            names = pairs
+        else:
+            notes.append(f"skipped line {line}, a row of units")
+        del body[line]
     if not body:
         raise InputError(f"{path}: there are no rows below the header on line {start}")
     cells = list(body.values())
@@ -94,7 +102,7 @@ def _remarks(head: Rows) -> Rows:
     marked = {line: row for line, row in head.items() if is_marked(row[0])}
     if not marked:
         return {}
-    elsewhere = (cell for row in head.values() for cell in row[1:_SAMPLE_COLUMNS])
+    elsewhere = (cell for row in head.values() for cell in row[1:SAMPLE_COLUMNS])
     width = len(head[max(head)])
     full = [row for line, row in head.items() if line not in marked or len(row) == width]
     first = Counter(row[0] for row in full if is_marked(row[0]))
@@ -116,16 +124,9 @@ def _remarked_header(
         row = [unmarked(first), *rest]
         if not reach <= _reach(row) <= width:
             continue
-        if is_header(row) if is_header else _names_columns(row, body):
+        if is_header(row) if is_header else looks_like_header(row, body) and not holds_units(row):
             return line, row
     return None
-
-
-def _names_columns(row: list[str], body: list[list[str]]) -> bool:
-    is_units = sum(bool(_UNIT.fullmatch(cell)) for cell in row) > len(row) / 3 and (
-        len(set(row)) < len(row) or any(_PLAIN_UNIT.search(cell) for cell in row)
-    )
-    return not is_units and _looks_like_header(row, body)
 
 
 def _commonest(counts: Iterable[int]) -> int:
@@ -154,64 +155,19 @@ def _locate(rows: Rows, is_header: HeaderTest | None) -> tuple[int, bool]:
 
     lines = (line for line, row in rows.items() if is_in_table(row, rows.get(line + 1, [])))
     start = next(lines, min(rows))
-    below = [row for line, row in rows.items() if line > start]
-    return start, not is_header and _looks_like_header(rows[start], below)
-
-
-def _looks_like_header(row: Sequence[str], below: Sequence[list[str]]) -> bool:
-    """Words above numbers, words that never come again, or a rising scale such as wavelengths."""
-    words = [place for place, cell in enumerate(row) if not is_number(cell)]
-    named = [place for place in words if row[place].lower() not in MISSING_WORDS]
-    fresh = [place for place in named[:_SAMPLE_COLUMNS] if not _recurs(row, place, below)]
-    if len(words) == len(row):
-        return len(fresh) >= len(named[:_SAMPLE_COLUMNS]) / 2
-    if any(is_number(other[i]) for other in below[:6] for i in fresh if i < len(other)):
-        return True
-    return _rises(row) and not any(map(_rises, below[:3]))
-
-
-def _recurs(row: Sequence[str], place: int, below: Sequence[list[str]]) -> bool:
-    """Whether a cell comes again in its column, other than in a copy of its whole row."""
-    return any(other[place : place + 1] == [row[place]] and other != row for other in below[:60])
-
-
-def _rises(row: Sequence[str]) -> bool:
-    scale = [float(cell) for cell in row if re.fullmatch(r"\d+(\.\d+)?", cell)]
-    counts = len(scale) > 1 and scale == list(range(len(scale)))
-    return counts or (len(scale) > 7 and all(a < b for a, b in pairwise(scale)))
+    if is_header:
+        return start, False
+    lines_on = [line for line in rows if line >= start]
+    table = [rows[line] for line in lines_on]
+    for place, row in enumerate(table[:HEADER_ROWS]):
+        if ends_preamble(table[:place], row, table[place + 1 :]):
+            return lines_on[place], True
+    return start, looks_like_header(table[0], table[1:])
 
 
 def _heads_row_names(row: list[str], below: list[str]) -> bool:
     """R leaves the column of row names out of the header."""
     return len(row) == len(below) - 1 > 1 and all(row) and any(map(is_number, below))
-
-
-def _continues_header(rows: list[list[str]], is_edges: bool) -> bool:
-    """Whether the first row has words above columns of numbers, and no number: ``,kg,°C``.
-
-    A gap, a unit or a row of nothing else tells it from a row whose readings all failed. Among
-    edges one word alone will do, since no edge lacks its nodes.
-    """
-    row, below = rows[0][:_SAMPLE_COLUMNS], rows[1:]
-    numeric = [i for i in range(len(row)) if any(is_number(x[i]) for x in below[:6] if i < len(x))]
-    words = [
-        row[i]
-        for i in numeric
-        if row[i] == "-" or not (row[i].lower() in MISSING_WORDS or is_number(row[i]))
-        if not any(other[i : i + 1] == [row[i]] for other in below[3:])
-    ]
-    units = sum(bool(_UNIT.fullmatch(word)) for word in words)
-    if numbers := [cell for cell in row if is_number(cell)]:  # a ratio's unit is 1
-        is_plain = any(_PLAIN_UNIT.search(word) for word in words if _UNIT.fullmatch(word))
-        return set(numbers) == {"1"} and is_plain and units >= len(numbers) and not is_edges
-    if re.match(r"\d+[-/.:]\d+[-/.:]", row[0]):
-        return False
-    if is_edges:
-        numeric_words = [a for a, b in zip(row, below[0], strict=False) if a and is_number(b)]
-        words = [word for word in words if word in numeric_words]
-    marked = len(words) > 3 or units > 1 or any(not cell or cell[0] in "([-%°" for cell in row)
-    alone = len(words) == sum(map(bool, row)) == 1 and (is_edges or units == 1)
-    return (len(words) > 1 and (marked or (len(words) == len(row) and not is_edges))) or alone
 
 
 def _fit_header(

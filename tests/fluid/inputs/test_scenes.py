@@ -147,6 +147,16 @@ def test_refusals(desk):
             desk.read([first, make()], **options)
 
 
+@pytest.mark.parametrize(("width", "height"), [(10**6, 10**6), (10**9, 1)])
+def test_a_small_file_that_declares_a_vast_scene(desk, width, height):
+    (path := desk.folder / "vast.vrt").write_text(
+        f'<VRTDataset rasterXSize="{width}" rasterYSize="{height}">'
+        '<VRTRasterBand dataType="Byte" band="1"/></VRTDataset>'
+    )
+    with pytest.raises(InputError, match="limit"):
+        desk.read(path)
+
+
 def test_no_raster_leads_to_the_network(desk, monkeypatch):
     monkeypatch.setenv("GDAL_HTTP_TIMEOUT", "1")
     local = vrt(desk.folder / "local.vrt", raster(desk.folder / "s.tif").name)

@@ -10,7 +10,9 @@ _CLOCK_NAME = re.compile(
 )
 # These are clocks only in even steps: a table may be sorted by a temperature or a depth.
 _AXIS_NAME = re.compile(r"(?i)(t|depth?|frame|step)(\W.*|_(m?s|m|ft))?")
-_DATE_NAME = re.compile(r"(?i)(.*[\W_])?(date|datetime|timestamp)([\W_].*)?|day|year")
+_DATE_NAME = re.compile(
+    r"(?i)(.*[\W_])?(date|datum|datetime|timestamp|(yy)?yymmdd(hh)?(mm)?)([\W_].*)?|day|year"
+)
 # From the coarsest: a part's names, and its lowest and highest value.
 _PARTS = {
     "year": (r"y|yy|yyyy|yr|year|jahr", 0, 2200),
@@ -35,6 +37,7 @@ def is_date(cell: str) -> bool:
     return bool(_DATE.match(cell))
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def is_clock(name: str, values: np.ndarray) -> bool:
     """Named like a time, and running one way, or in even steps that now and then start again."""
     if not any(kind.fullmatch(name) for kind in (_CLOCK_NAME, _DATE_NAME, _AXIS_NAME)):

@@ -32,6 +32,7 @@ def suspicion_of_name(name: str, is_whole: bool = True) -> str:
     return "it is named like a date" if is_named_like_a_date(name) else ""
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def suspicion(name: str, values: np.ndarray) -> str:
     """Why a numeric column should not be a feature, or nothing."""
     if not suspicion_of_name(name) and not is_clock(name, values):

@@ -14,6 +14,7 @@ from fluxplex.report.wording import shown
 
 MAX_PIXELS = 2**31
 MAX_CELLS = 2**35
+MAX_LINE_CELLS = 2**25  # a block has at least one line
 _BLOCK_CELLS = 1 << 23
 _BLOCK_PIXELS = 1 << 18
 
@@ -74,6 +75,10 @@ def stacked(files: list[Bands]) -> Stack:
         raise InputError(
             f"{grid.path}: {height:,} x {width:,} pixels in {count:,} band(s) are past the limits "
             f"of {MAX_PIXELS:,} pixels and {MAX_CELLS:,} cells"
+        )
+    if width * count > MAX_LINE_CELLS:
+        raise InputError(
+            f"{grid.path}: a line has {width * count:,} cells; the limit is {MAX_LINE_CELLS:,}"
         )
     return Stack(files, grid, _band_names(files), notes)
 

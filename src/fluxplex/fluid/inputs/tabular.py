@@ -18,6 +18,7 @@ from fluxplex.tables.cells import THREADS
 from fluxplex.tables.numbers import Numbers
 from fluxplex.tables.table import Table
 
+MAX_COLUMNS = 10_000  # well past the features that a fit takes, so not worth parsing
 _USE = "list it under `use` (--use) to cluster on it"
 _Result = TypeVar("_Result")
 _MANY_CELLS = 300_000  # from which threads pay
@@ -37,6 +38,11 @@ def choose(
         **reasons
     }
     names = [name for name in table.columns if name not in reasons]
+    if len(names) > MAX_COLUMNS:
+        raise InputError(
+            f"{table.path}: {len(names):,} columns are too many to cluster on; are its rows the "
+            "features? Otherwise leave some out, as with --ignore 5001-" + str(len(table.columns))
+        )
     block, numbers = _parsed(table, names)
     measured = {
         name: numbers[name].values
