@@ -17,6 +17,7 @@ from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import SuperLU, splu
 
 from fluxplex.spectral.arnoldi import Filter, Ritz, arnoldi
+from fluxplex.spectral.balancing import steepness
 from fluxplex.spectral.chebyshev import Chebyshev
 from fluxplex.spectral.laplacian import Vector
 
@@ -222,14 +223,20 @@ class Krylov:
 
         The inverse sees only what is near 0, and a slow mode can turn fast, as around a heavy
         cycle. By Gershgorin's and Bendixson's theorems it lies below a height `top`. Real shifts,
-        each ten times the last, show the outline of the spectrum up to there.
+        each nine times the last, show the outline of the spectrum up to there.
         """
-        rate, shift = pair[0].real, abs(pair[0])
+        rate, reach = pair[0].real, 2 * abs(pair[0])
         skew = abs(self.matrix - self.matrix.T).sum(axis=1).max() / 2
         top = min(skew, np.sqrt(2 * self.degree * abs(rate)))
-        while 0 < 3 * shift < top:
-            shift *= 10
-            inverse = self._inverse(-min(shift, top), excluded)
+        if self.is_closed and self.shift == 0 and reach < top:
+            top = min(
+                top, 2 * rate * steepness(self.matrix, excluded[0], self._stationary(excluded))
+            )
+        shift = 0.0
+        while 0 < reach < top:
+            inverse = self._inverse(-shift, excluded)
+            reach = 3 * shift or 5 * reach
+            shift = min(3 * reach, top)
             with suppress(StopIteration):
                 values, ritz = next(arnoldi(self.matrix, inverse, excluded, start, first=32))
                 steep = np.flatnonzero(values.imag > np.maximum(2 * values.real, 2 * abs(pair[0])))
@@ -247,12 +254,16 @@ class Krylov:
         if not self.is_closed:
             return lambda x, _: solve(x, side)
         # The block is singular. Consensus would swamp the rest, so it is taken out first.
-        null = excluded[0]
-        stationary = solve(null, "T")
-        stationary /= stationary @ null
+        null, stationary = excluded[0], self._stationary(excluded)
         if transposed:
             return lambda x, _: (y := solve(x, "T")) - stationary * (null @ y)
         return lambda x, _: solve(x - null * (stationary @ x))
+
+    def _stationary(self, excluded: Vector) -> Vector:
+        """The left null vector, if the present factors are those of the shift 0."""
+        assert self.factors is not None
+        x = self.factors[1].solve(excluded[0], "T")
+        return x / (x @ excluded[0])
 
 
 def _plain(_: Vector, image: Vector) -> Vector:
@@ -264,7 +275,14 @@ def factorise(matrix: sparse.csr_array, shift: complex) -> SuperLU:
     shifted = matrix - (shift if shift.imag else shift.real) * sparse.eye_array(matrix.shape[0])
     try:
         threshold = 0.01 * (shift.real > 0)
-        return splu(shifted.tocsc(), "MMD_AT_PLUS_A", threshold, options={"SymmetricMode": True})
+        return splu(
+            shifted.tocsc(),
+            "MMD_AT_PLUS_A",
+            threshold,
+            relax=1,
+            panel_size=4,
+            options={"SymmetricMode": True},
+        )
     except RuntimeError:
         raise Unconverged from None
 
