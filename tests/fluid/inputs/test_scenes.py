@@ -77,6 +77,20 @@ def test_accents_under_an_ascii_locale(tmp_path):
     subprocess.run([sys.executable, "-c", code, tmp_path / "é.tif"], env=ascii_only, check=True)
 
 
+@pytest.mark.slow
+def test_the_workflow_follows_a_header_and_a_raster_of_classes(study):
+    raster(study.folder / "s.img", driver="ENVI")
+    raster(study.folder / "truth.tif", CUBE[:1] % 2)
+    study.config = {"tables": {"a": {"file": "s.hdr", "label": "truth.tif", "ignore": ["2-3"]}}}
+    study.run(target := "results/tables/a/features")
+    features = open_features(study.folder / target)
+    np.testing.assert_array_equal(features.cells, ROWS[:, [0, 3]])
+    np.testing.assert_array_equal(features.classes(), ROWS[:, 0] % 2)
+    with (study.folder / "s.hdr").open("a") as header:
+        header.write("data ignore value = 7\n")
+    assert study.stale(target) == {"read_table"}
+
+
 def test_a_header_stands_for_its_data_which_must_be_whole(desk):
     data = raster(desk.folder / "s.img", names=list("rgbn"), driver="ENVI")
     assert desk.read([data.with_suffix(".hdr"), data]).names == list("rgbn")

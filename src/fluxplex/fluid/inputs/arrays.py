@@ -26,6 +26,7 @@ class Array(NamedTuple):
 def open_array(path: Path, variable: str | None = None) -> Array:
     """A ``.npy``, mapped; or of a ``.mat`` that `variable`, or else the largest cube or matrix."""
     notes = []
+    values: np.ndarray
     if path.suffix.lower() == ".npy":
         with reading(path, ValueError):
             values = np.lib.format.open_memmap(path, mode="r")

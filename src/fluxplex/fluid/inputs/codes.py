@@ -150,8 +150,8 @@ def _codes_apart(values: np.ndarray) -> tuple[Counter[float], list[float]]:
     if not len(values):
         found = {code: count for code, count in suspects.items() if code < 0 or code >= 999}
     else:
-        kept = ends.tolist()
-        found = {x: n for x, n in suspects.items() if _lies_apart(x, *kept, _margin(values, x))}
+        low, high = kept = ends.tolist()
+        found = {x: n for x, n in suspects.items() if _lies_apart(x, low, high, _margin(values, x))}
     return Counter(found), [*kept, *(suspects.keys() - found.keys())]
 
 

@@ -36,7 +36,8 @@ def read_features(files: Files, options: Options = DEFAULTS) -> Features:
         raise InputError(
             f"{features.source}: {rows:,} rows fill no two windows of {options.window:,}"
         )
-    for column in filter(None, (features.label, features.known)):
+    is_sample = features.scene and features.scene.is_sample  # which may miss a few labels
+    for column in filter(None, (None if is_sample else features.label, features.known)):
         if (features.input_classes(column) >= 0).sum() < 2:
             raise InputError(
                 f"{features.source}: {column!r} gives the class of fewer than two rows"
