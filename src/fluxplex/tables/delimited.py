@@ -86,7 +86,9 @@ def _read_block(
 
 
 def _count(text: str, mark: str) -> int:
-    """Like `str.count`, at several times its speed."""
+    """Like `str.count`, at several times its speed on a block."""
+    if len(text) < 10_000:
+        return text.count(mark)
     return int(np.count_nonzero(np.frombuffer(text.encode(), "u1") == ord(mark)))
 
 

@@ -11,7 +11,7 @@ from fluxplex.errors import InputError
 
 MAX_EMPTY = 10_000_000  # cells between the filled ones, beyond 20 for each of those
 MAX_BYTES = 2_000_000_000  # of a workbook, unpacked
-_SMALL = 1 << 20  # bytes of a sheet that is searched whatever it says of its own size
+_SMALL = 1 << 16  # bytes of a sheet that is searched whatever it says of its own size
 _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _XLSX_CELL = re.compile(rb'[<:]c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>(?!\s*</)')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)((?:\s[^>]*)?)>")

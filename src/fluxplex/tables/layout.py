@@ -24,7 +24,7 @@ Rows = dict[int, list[str]]  # those that hold anything, by the line on which th
 HEADER_ROWS = 20  # how far down a header is looked for
 HEAD_ROWS = 200  # from which the layout is found, remarks aside
 MAX_COLUMNS = 50_000
-_SAMPLE_CELLS = 1_000  # from which the decimal mark is found
+_SAMPLE_CELLS = 500  # from which the decimal mark is found
 _NO_ROW = re.compile(r"```|sep=.?$|TOA5$|TOACI1$")  # a fence, Excel's hint, a Campbell logger
 
 
@@ -82,7 +82,8 @@ def find_layout(path: Path, head: Rows, is_header: HeaderTest | None, delimiter:
     cells = list(body.values())
     width = _commonest(map(len, cells))
     header = _fit_header(path, start, names, cells, width) if names else None
-    mark = decimal_mark(islice((cell for row in cells for cell in row), _SAMPLE_CELLS))
+    marked = (cell for row in cells for cell in row if "," in cell or "." in cell)
+    mark = decimal_mark(islice(marked, _SAMPLE_CELLS))
     if mark is None and delimiter == ";" and any("," in cell for row in cells for cell in row):
         mark = ","
     skipped = [line for line in rows if line < min(body)]

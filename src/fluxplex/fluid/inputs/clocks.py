@@ -24,6 +24,10 @@ _PARTS = {
     "minute": (r"mm|mi|mn|min|minute", 0, 59),
     "second": (r"ss|sec|second|seconds", 0, 60),
 }
+_PART_NAME = re.compile(
+    rf"(?i)[#%\s]*({'|'.join(part[0] for part in _PARTS.values())})"
+    r"([\W_]+(utc|gmt|lst|local)\W*| \(\d+\))?"
+)
 _DATE = re.compile(r"(?i)\d{1,4}([-/. ])(\d\d?|[a-z]{3,9})\1\d|[a-z]{3,9} \d\d?,? \d{4}|\d\d?:\d\d")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 SAMPLE_ROWS = 2000  # of a text column, from which its order is judged
@@ -37,12 +41,13 @@ def is_date(cell: str) -> bool:
     return bool(_DATE.match(cell))
 
 
-@np.errstate(over="ignore", invalid="ignore")
 def is_clock(name: str, values: np.ndarray) -> bool:
     """Named like a time, and running one way, or in even steps that now and then start again."""
-    if not any(kind.fullmatch(name) for kind in (_CLOCK_NAME, _DATE_NAME, _AXIS_NAME)):
+    if not (
+        _CLOCK_NAME.fullmatch(name) or _DATE_NAME.fullmatch(name) or _AXIS_NAME.fullmatch(name)
+    ):
         return False
-    steps = np.diff(values[np.isfinite(values)])
+    steps = np.diff(values[np.isfinite(values)] / 4)  # in quarters, so that none overflows
     if len(steps) < 9 or not steps.any():
         return False
     step = np.median(steps)
@@ -58,7 +63,8 @@ def date_parts(columns: Mapping[str, np.ndarray]) -> list[str]:
     if len(named) > 2 or (len(named) == 2 and all(len(name) > 1 for name in named)):
         return named
     names = list(columns)
-    runs = (list(_by_value(columns, names[start : start + 6])) for start in range(len(names)))
+    years = (place for place, values in enumerate(columns.values()) if 1800 <= values[0] <= 2200)
+    runs = (list(_by_value(columns, names[start : start + 6])) for start in years)
     return next((run for run in runs if len(run) > 2), [])
 
 
@@ -97,7 +103,9 @@ def _by_name(columns: Mapping[str, np.ndarray]) -> list[str]:
     """``MM`` and ``mm`` are the month and then the minute, as in a buoy's log."""
     found: dict[str, str] = {}
     for name, values in columns.items():
-        word = re.sub(r"(?i)^[#%]\s*|[\W_]+(utc|gmt|lst|local)\W*$|\s*\(\d+\)$", "", name).lower()
+        if not (match := _PART_NAME.fullmatch(name)):
+            continue
+        word = match[1].lower()
         for part, (pattern, low, high) in _PARTS.items():
             if part not in found and re.fullmatch(pattern, word) and _fits(values, low, high):
                 found[part] = name

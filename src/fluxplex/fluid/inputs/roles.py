@@ -1,5 +1,6 @@
 """Why a column should not steer the communities: it names rows, tells the time, or is no number."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -36,9 +37,8 @@ def suspicion_of_name(name: str, is_whole: bool = True) -> str:
 def suspicion(name: str, values: np.ndarray) -> str:
     """Why a numeric column should not be a feature, or nothing."""
     if not suspicion_of_name(name) and not is_clock(name, values):
-        first = values[:30][np.isfinite(values[:30])]
-        steps = np.diff(first)
-        if (first % 1).any() and (steps > 0).any() and (steps < 0).any():
+        first = list(filter(math.isfinite, values[:12].tolist()))
+        if any(x % 1 for x in first) and sorted(first) not in (first, first[::-1]):
             return ""  # as for most measurements, the first rows settle it
     values = values[np.isfinite(values)]
     whole = (values == np.rint(values)).all()

@@ -51,10 +51,16 @@ def choose(
         and roles.is_measurement(table, name, numbers[name], gaps.words)
     }
     parts = clocks.date_parts(measured)
-    levelled = []
+    texts = [name for name in names if name not in measured]
+    found = _each(
+        lambda i: categories.levels_of(table.text(texts[i]), gaps.words),
+        len(texts),
+        len(texts) * len(table),
+    )
+    levels_of, levelled = dict(zip(texts, found, strict=True)), []
     for name in names:
         if name not in measured:
-            levels = categories.levels_of(table.text(name), gaps.words)
+            levels = levels_of[name]
             if reason := _against_category(table, name, levels, name in wanted, options.categories):
                 reasons[name] = reason
             else:
