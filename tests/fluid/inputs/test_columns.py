@@ -86,6 +86,11 @@ def test_only_dates_in_order_are_a_clock(desk, rng, form):
     assert not desk.read(table.sample(frac=1, random_state=0)).has_clock
 
 
+def test_a_column_that_is_only_carried_may_be_the_clock_or_be_ambiguous(desk, rng):
+    table = {"time": np.arange(30) * 60, "price": "1,250", "x": rng.random(30).round(1) * 10}
+    assert desk.read(pd.DataFrame(table).astype({"x": int}), ignore=["time", "price"]).has_clock
+
+
 def test_classes_and_what_stands_for_none(desk, rng):
     table = {"x": rng.random(12), "kind": [10, 2, -999] * 4, "few": [-1] * 10 + [0, 1]}
     features = desk.read(table, label="kind", known="few")

@@ -30,7 +30,6 @@ _PART_NAME = re.compile(
 )
 _DATE = re.compile(r"(?i)\d{1,4}([-/. ])(\d\d?|[a-z]{3,9})\1\d|[a-z]{3,9} \d\d?,? \d{4}|\d\d?:\d\d")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-SAMPLE_ROWS = 2000  # of a text column, from which its order is judged
 
 
 def is_named_like_a_date(name: str) -> bool:

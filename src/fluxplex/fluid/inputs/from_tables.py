@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from fluxplex.errors import InputError
 from fluxplex.fluid.inputs import tabular
+from fluxplex.fluid.inputs.choice import choose
 from fluxplex.fluid.inputs.classes import blanked
 from fluxplex.fluid.inputs.codes import Gaps
 from fluxplex.fluid.inputs.features import Features
 from fluxplex.fluid.inputs.joins import matched_rows, side_by_side
+from fluxplex.fluid.inputs.matching import as_one, shared_out
 from fluxplex.fluid.inputs.options import Options
-from fluxplex.fluid.inputs.recipe import Column, Recipe
+from fluxplex.fluid.inputs.recipe import Recipe
 from fluxplex.fluid.inputs.roles import positions
 from fluxplex.fluid.inputs.windows import windowed
-from fluxplex.report.wording import counted, some
+from fluxplex.report.wording import some
 from fluxplex.tables.appended import Appended, appended
 from fluxplex.tables.table import Table
 
@@ -41,7 +41,7 @@ def table_features(
             reasons[place][own] = reason
 
     for attempt in (options, replace(options, categories=True)):
-        chosen = [tabular.choose(x, attempt, reasons[i], used[i]) for i, x in enumerate(tables)]
+        chosen = [choose(x, attempt, reasons[i], used[i]) for i, x in enumerate(tables)]
         if any(columns for _, columns in chosen):
             break
     else:
@@ -66,30 +66,10 @@ def recipe_features(tables: Sequence[Table], recipe: Recipe, options: Options) -
     source = some([str(table.path) for table in tables], 3)
     gaps = Gaps.of([*recipe.missing, *options.missing])
     key = recipe.join_on if len(tables) > 1 else None
-    if not key:
-        tables = [_by_position(table, recipe) for table in tables]
-        for table in tables:
-            _found(table, recipe.columns, recipe)
-        shared = [x for x in tables[0].columns if all(table.lookup(x) for table in tables)]
-        tables = [appended(tables, shared)] if len(tables) > 1 else tables
-    own: list[list[Column]] = [[] for _ in tables]
-    order = []
-    for number, part in enumerate(recipe.parts):
-        place = _holder(tables, part, own)
-        columns = _found(tables[place], part, recipe, number + 1, own[place])
-        own[place] += columns
-        order += [(place, column) for column in columns]
-    sorted_own = [sorted(columns, key=lambda x: x.levels is not None) for columns in own]
-    parts = [tabular.make(x, columns, gaps) for x, columns in zip(tables, sorted_own, strict=True)]
-    made = [
-        (place, x.name)
-        for place, columns in enumerate(sorted_own)
-        for x in columns
-        for _ in range(x.width)
-    ]
-    first = {column: feature for feature, column in reversed(list(enumerate(made)))}
-    features = [first[place, x.name] + level for place, x in order for level in range(x.width)]
-    found = _finished(tables, parts, key, recipe.window, options, source, features)
+    tables = tables if key else [as_one(tables, recipe)]
+    columns, order = shared_out(tables, recipe)
+    parts = [tabular.make(table, own, gaps) for table, own in zip(tables, columns, strict=True)]
+    found = _finished(tables, parts, key, recipe.window, options, source, order)
     return recipe.stamped(found)
 
 
@@ -153,53 +133,3 @@ def _columns_called(tables: Sequence[Table], name: str) -> list[tuple[int, str]]
         return [every[place] for place in places]
     known = some(list(dict.fromkeys(own for _, own in every)), 20)
     raise InputError(f"{source}: no column is called {name!r}; there are: {known}")
-
-
-def _by_position(table: Table, recipe: Recipe) -> Table:
-    """Where either side has no names, the table's columns take those of the model's input."""
-    is_matched = all(table.lookup(column.name) for column in recipe.columns)
-    if table.has_header and (recipe.is_named or is_matched):
-        return table
-    names = [name for name in table.columns if name not in table.index]
-    fits = [recipe.inputs, [column.name for column in recipe.columns]]
-    if not (wanted := next((x for x in fits if len(x) == len(names)), None)):
-        raise InputError(
-            f"{table.path}: has {counted(len(names), 'column')} and the model's input had "
-            f"{len(recipe.inputs):,}; without names on both sides they cannot be matched"
-        )
-    columns = {new: table.columns[old] for new, old in zip(wanted, names, strict=True)}
-    columns |= {name: table.columns[name] for name in table.index}
-    return replace(table, columns=columns, notes=[*table.notes, "matched the columns by position"])
-
-
-def _holder(tables: Sequence[Table], part: Sequence[Column], taken: Sequence[list[Column]]) -> int:
-    """The table with the most of these columns; among equals, the first that is still free."""
-    scores = [sum(bool(table.lookup(column.name)) for column in part) for table in tables]
-    return int(np.argmax(np.multiply(scores, 2) + [not columns for columns in taken]))
-
-
-def _found(
-    table: Table,
-    columns: Sequence[Column],
-    recipe: Recipe,
-    number: int = 1,
-    taken: Sequence[Column] = (),
-) -> list[Column]:
-    """The columns under the table's own spelling of their names."""
-    used = {column.name for column in taken}
-    found, absent = [], []
-    for column in columns:
-        name = column.name
-        if table.lookup(name) in used:  # two joined tables had it, and this one has only one
-            name = f"{name} ({number})"
-        if own := table.lookup(name):
-            found.append(replace(column, name=own))
-        else:
-            absent.append(repr(name))
-    if absent:
-        joined = f"; its tables were joined on {recipe.join_on!r}" * bool(recipe.join_on)
-        raise InputError(
-            f"{table.path}: lacks {counted(len(absent), 'column')} that the model needs: "
-            f"{some(absent, 10)}{joined}"
-        )
-    return found
