@@ -20,6 +20,7 @@ from fluxplex.multiplex.edges import Edges
 from fluxplex.spectral.connectivity import Layers, is_directed
 from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.modes import lambda2
+from fluxplex.spectral.threads import serial_libraries
 
 EXAMPLE = ROOT / "resources/example_network.csv"
 COUPLING = 1.0
@@ -176,7 +177,8 @@ def one_gap(case: str, layers: Layers, shift_invert: bool) -> Row:
         gaps.append(values.real.max())
 
     seconds = best_time(lambda: gaps.append(lambda2(layers, Coupling(COUPLING))), repeats)
-    peer = best_time(by_arpack, repeats)
+    with serial_libraries():  # as fluxplex runs
+        peer = best_time(by_arpack, repeats)
     np.testing.assert_allclose(gaps, gaps[0], rtol=1e-6)
     peer_name = f"{name}, shift-invert" if shift_invert else name
     return Row("one λ2, w = 1", "library", case, seconds, peer_name, peer)

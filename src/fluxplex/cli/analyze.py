@@ -135,7 +135,7 @@ def _printout(
 
     if not model:
         return json.dumps(stamped(analysis, settings), indent=2) if args.json else as_text(analysis)
-    probability = float(model.probability(model_input(analysis.multiplex))[0])
+    probability = float(model.probability(model_input(model.settings, analysis.multiplex))[0])
     unlike = list(differences(model.settings, analysis))
     if args.json:
         opinion = {

@@ -14,9 +14,10 @@ from fluxplex.report.wording import some
 from fluxplex.spectral.coupling import Coupling
 
 
-def model_input(multiplex: Multiplex) -> NDArray[np.bool_]:
-    """(1, layers, N, N): models see neither weights nor direction."""
-    return np.stack([_links(layer).toarray() for layer in multiplex.layers.values()])[None]
+def model_input(settings: Mapping[str, Any], multiplex: Multiplex) -> NDArray[np.bool_]:
+    """(1, layers, N, N), without weights, and without direction unless the model knows it."""
+    layers = (x if settings.get("directed") else _links(x) for x in multiplex.layers.values())
+    return np.stack([layer.astype(bool).toarray() for layer in layers])[None]
 
 
 def training(settings: Mapping[str, Any]) -> str:
@@ -37,8 +38,10 @@ def differences(settings: Mapping[str, Any], analysis: Analysis) -> Iterator[str
         Coupling(topology=data.get("topology", "all")).laplacian(len(analysis.layers)),
     ):
         yield f"It was trained for another topology than {links.topology}."
-    if multiplex.directed:
+    if multiplex.directed and not settings.get("directed"):
         yield "It was trained on undirected layers; --undirected puts the same question to both."
+    if settings.get("directed") and not multiplex.directed:
+        yield "It was trained on directed layers, and these are undirected."
     if multiplex.is_weighted:
         yield "It sees no weights; --unweighted puts the same question to both."
     if set(analysis.rates.values()) != {1}:
@@ -57,7 +60,10 @@ def _links(layer: sparse.csr_array) -> sparse.csr_array:
 
 
 def _generators(settings: Mapping[str, Any]) -> list[str]:
-    layers = (settings.get("data") or {}).get("generators", ())
+    data = settings.get("data") or {}
+    layers = (
+        x for part in data.get("mix", {"": data}).values() for x in part.get("generators", ())
+    )
     return list(dict.fromkeys(layer["generator"] for layer in layers))
 
 

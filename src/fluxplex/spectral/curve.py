@@ -6,12 +6,14 @@ from fluxplex.spectral.connectivity import Layers
 from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.laplacian import SupraLaplacian, Vector
 from fluxplex.spectral.modes import fiedler
+from fluxplex.spectral.threads import serial_libraries
 
 # How far apart the bounds may stay, as a share of λ2's limit, where solves are quick and where not.
 # The upper bound is usually far closer than that.
 _FINE, _COARSE, _QUICK_SIZE = 0.005, 0.05, 10_000
 
 
+@serial_libraries()
 def gap_curve(layers: Layers, links: Coupling, marked: list[float]) -> tuple[Vector, Vector]:
     """Couplings from where λ2 is still small to where it nears its limit, and λ2 at each.
 

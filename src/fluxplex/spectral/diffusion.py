@@ -10,12 +10,14 @@ from fluxplex.spectral.connectivity import Layers, is_directed
 from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.laplacian import SupraLaplacian, Vector
 from fluxplex.spectral.preconditioner import Operator, approximate_inverse
+from fluxplex.spectral.threads import serial_libraries
 
 _PLAIN_STEPS, _IMPLICIT_STEPS = 24, 12
 _STIFF = 200  # the largest eigenvalue times the time span, up to which plain steps are enough
 _DENSE_SIZE, _MAX_WORK = 700, 1e9  # for directed layers
 
 
+@serial_libraries()
 def decay(layers: Layers, coupling: Coupling, start: Vector, times: Vector) -> Vector | None:
     """The distance from consensus at `times`, as a share of that of `start` (layers, nodes).
 

@@ -23,6 +23,7 @@ from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.directed import ERROR, DirectedSpectrum, Eigenspace
 from fluxplex.spectral.laplacian import SupraLaplacian, Vector
 from fluxplex.spectral.solver import RESIDUAL
+from fluxplex.spectral.threads import serial_libraries
 from fluxplex.spectral.undirected import SymmetricSpectrum
 
 REPEATED = 1e-6  # eigenvalues this close, relatively, share an eigenspace
@@ -73,6 +74,7 @@ class Mode:
         return shares / shares.sum()
 
 
+@serial_libraries()
 def lambda2(layers: Layers, coupling: Coupling) -> float:
     """λ2 alone, which costs a third of `slowest_mode`.
 
@@ -92,6 +94,7 @@ def layer_lambda2(layer: sparse.csr_array, copies: str = "all") -> float:
     return lambda2([layer], Coupling(copies=copies))
 
 
+@serial_libraries()
 def fiedler(layers: Layers, coupling: Coupling, residual: float = RESIDUAL) -> tuple[float, Vector]:
     """λ2 and one eigenvector (layers, nodes) of undirected layers that are connected together."""
     laplacian = SupraLaplacian(layers, coupling)
@@ -99,6 +102,7 @@ def fiedler(layers: Layers, coupling: Coupling, residual: float = RESIDUAL) -> t
     return value * laplacian.unit, laplacian.lift(vector)
 
 
+@serial_libraries()
 def slowest_mode(layers: Layers, coupling: Coupling) -> Mode:
     """λ2 with its right and left eigenvectors.
 
@@ -125,6 +129,7 @@ def slowest_mode(layers: Layers, coupling: Coupling) -> Mode:
     return Mode(value * laplacian.unit, count, vector, right, left)
 
 
+@serial_libraries()
 def lowest_eigenvalues(layers: Layers, coupling: Coupling, count: int) -> NDArray:
     """The `count` eigenvalues of lowest real part, zeros included; complex only if directed."""
     laplacian = SupraLaplacian(layers, coupling)
@@ -146,6 +151,7 @@ def lowest_eigenvalues(layers: Layers, coupling: Coupling, count: int) -> NDArra
     return np.sort([0.0] * len(zeros) + rest)
 
 
+@serial_libraries()
 def lowest_modes(
     layers: Layers, coupling: Coupling, count: int
 ) -> tuple[NDArray, NDArray, NDArray]:

@@ -19,6 +19,7 @@ from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.directed import ERROR, DirectedSpectrum
 from fluxplex.spectral.laplacian import SupraLaplacian, Vector
 from fluxplex.spectral.modes import lambda2
+from fluxplex.spectral.threads import serial_libraries
 
 MAX_ROWS = 30_000  # the scan takes 40 to 100 solves
 _QUICK_ROWS = 600  # up to here the grid is finer, and even a cusp is found to rounding
@@ -115,6 +116,7 @@ def _climb(value: Callable[[float], float], middle: float, ratio: float, precisi
         )
 
 
+@serial_libraries()
 def directed_transition(layers: Layers, coupling: Coupling, found: Scan) -> float | None:
     """The strength up to which λ2 = μw, as `undirected.transition_coupling`, for directed layers.
 

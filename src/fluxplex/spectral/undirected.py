@@ -11,6 +11,7 @@ from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.lanczos import lanczos
 from fluxplex.spectral.laplacian import SupraLaplacian, Vector
 from fluxplex.spectral.solver import RESIDUAL, STIFF, Pencil, minimise, orthogonal_to
+from fluxplex.spectral.threads import serial_libraries
 
 _DENSE_SIZE = 200  # up to here LAPACK finds the vector, and the solver only checks it
 _WHOLE_SIZE = 3_000  # up to here LAPACK gives a repeated eigenvalue's vectors, however many
@@ -76,6 +77,7 @@ class SymmetricSpectrum:
         return self.laplacian.matrix(self.laplacian.strength)
 
 
+@serial_libraries()
 def onset_coupling(layers: Layers, coupling: Coupling, gap: float) -> float:
     """The strength at which λ2 reaches `gap`, which lies between 0 and λ2's limit.
 
@@ -95,6 +97,7 @@ def onset_coupling(layers: Layers, coupling: Coupling, gap: float) -> float:
     return -minimise(pencil)[0] * laplacian.unit
 
 
+@serial_libraries()
 def transition_coupling(layers: Layers, coupling: Coupling) -> float | None:
     """The strength up to which λ2 = μw exactly, μ being `coupling.gap`; None if it never is.
 
