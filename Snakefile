@@ -38,6 +38,7 @@ rule all:
 
 include: "rules/superdiffusion.smk"
 include: "rules/networks.smk"
+include: "rules/improvements.smk"
 include: "rules/communities.smk"
 include: "rules/comparison.smk"
 

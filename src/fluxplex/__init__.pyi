@@ -5,6 +5,7 @@ from .fluid.estimator import FluidClustering as FluidClustering
 from .fluid.estimator import load_clustering as load_clustering
 from .learn.in_memory import train_model as train_model
 from .learn.predictor import load_model as load_model
+from .multiplex.advice.improvement import improve as improve
 from .multiplex.analysis import analyze as analyze
 from .multiplex.labels import superdiffusive as superdiffusive
 from .multiplex.network import Multiplex as Multiplex

@@ -25,7 +25,8 @@ def draw_null(axes: Axes, test: NullTest) -> None:
     label = f"{kind}, {test.faster_share:.0%} of them faster than their best layer"
     counts, *_ = axes.hist(values, bins.tolist(), color=COLOURS[5], label=label)
     axes.axvline(test.observed, color=COLOURS[1], lw=2, ymax=0.78, label="this multiplex")
-    axes.set(xlabel="λ2 of the multiplex", ylabel="Draws", ylim=(0, 1.35 * np.max(counts)))
-    axes.set_title(f"Against chance: p = {test.p:.3g} in {counted(test.draws, 'draw')}")
+    axes.set(xlabel="λ₂ of the multiplex", ylabel="Draws", ylim=(0, 1.35 * np.max(counts)))
+    tails = f"p = {test.p:.3g} for as high a λ₂, {test.p_slower:.3g} for as low"
+    axes.set_title(f"{counted(test.draws, 'draw')}: {tails}")
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.legend(loc="upper left", fontsize=9)
