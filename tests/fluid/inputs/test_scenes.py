@@ -97,6 +97,10 @@ def test_a_header_stands_for_its_data_which_must_be_whole(desk):
     data.write_bytes(data.read_bytes()[:-40])
     with pytest.raises(InputError, match="has 1,880 bytes, but its header describes 1,920"):
         desk.read(data)
+    data = raster(desk.folder / "esri.bil", driver="EHdr")
+    data.write_bytes(data.read_bytes()[:-40])
+    with pytest.raises(InputError, match="has 1,880 bytes"):
+        desk.read(data)
 
 
 def test_a_stack_with_masks_codes_classes_and_ranges(desk):
@@ -238,6 +242,13 @@ def test_a_new_scene_is_matched_by_names_or_else_by_order(desk):
         np.testing.assert_array_equal(desk.again(files, features)[0].cells, ROWS[:, [0, 1, 3]])
     with pytest.raises(InputError, match="has 3 bands, and the model's had 4; it lacks 'may3'"):
         desk.again(bands("may")[:3], features)
+
+
+def test_strips_that_cut_across_large_tiles(desk, rng, monkeypatch):
+    monkeypatch.setattr(stack, "_BLOCK_PIXELS", 100 * 700)
+    cube = rng.random((3, 300, 700), "f4")
+    path = raster(desk.folder / "s.tif", cube, tiled=True, blockxsize=256, blockysize=256)
+    np.testing.assert_array_equal(desk.read(path).cells, cube.reshape(3, -1).T)
 
 
 def test_a_large_scene_is_sampled_and_then_read_in_bounded_memory(desk, rng, monkeypatch):

@@ -62,7 +62,8 @@ def is_raster(path: Path) -> bool:
     if suffix_of(path) in _RASTER_SUFFIXES:
         return True
     head = head_of(path)
-    if path.suffix.lower() in _ENVI_SUFFIXES and _beside(path, [".hdr"]):
+    headers = _beside(path, [".hdr"]) if path.suffix.lower() in _ENVI_SUFFIXES else []
+    if any(re.match(rb"(?i)\s*(ENVI|BYTEORDER|NCOLS|NROWS)", head_of(file)) for file in headers):
         return True
     return bool(_TEXT_GRID.match(head)) or (is_binary(head) and kind_of(head) in _RASTER_KINDS)
 

@@ -37,6 +37,7 @@ _SETTINGS = {
     "GDAL_CACHEMAX": 64 << 20,  # by default a twentieth of the machine's memory
     "RAW_CHECK_FILE_SIZE": "YES",
 }
+_HELD_BYTES = range(1 << 21, 1 << 30)  # less than that stays in GDAL's own cache
 
 
 def open_raster(path: Path, stack: ExitStack) -> list[Bands]:
@@ -88,7 +89,9 @@ def offline(path: Path) -> Iterator[rasterio.Env]:
             yield environment
         except (RasterioError, CPLE_BaseError, UnicodeError) as error:
             cause = str(error.__cause__ or error)
-            if "not recognized as" in cause:
+            if path.suffix.lower() == ".gz":
+                cause = "it is compressed with gzip; unpack it first"
+            elif "not recognized as" in cause:
                 cause = f"it is {kind_of(head_of(path)) or 'a file'} in no format that GDAL knows"
             raise InputError(f"{path}: cannot be read as a raster: {cause[:200]}") from None
 
@@ -119,12 +122,48 @@ def _plain(name: str) -> str:
 
 
 def _check_whole(path: Path, dataset: Any) -> None:
-    """GDAL would fill the end of an ENVI file that was cut short with zeros."""
-    if dataset.driver != "ENVI" or dataset.tags(ns="ENVI").get("file_compression") == "1":
+    """GDAL would fill the end of a raw file that was cut short with zeros."""
+    if dataset.driver not in ("ENVI", "EHdr") or "NBITS" in dataset.tags(1, "IMAGE_STRUCTURE"):
+        return
+    if dataset.tags(ns="ENVI").get("file_compression") == "1":
         return
     size = dataset.count * dataset.height * dataset.width * np.dtype(dataset.dtypes[0]).itemsize
     if (found := path.stat().st_size) < size:
         raise InputError(f"{path}: has {found:,} bytes, but its header describes {size:,}")
+
+
+class _Lines:
+    """Reads lines. It holds one row of tiles, which would else be unpacked for every strip."""
+
+    def __init__(self, dataset: Any) -> None:
+        self.dataset, self.dtype = dataset, np.result_type(*dataset.dtypes)
+        height = dataset.block_shapes[0][0]
+        size = height * dataset.width * dataset.count * self.dtype.itemsize
+        self.height = height if size in _HELD_BYTES else 0
+        self.held: dict[object, np.ndarray] = {}
+
+    def read(self, bands: tuple[int, ...], start: int, stop: int, dtype: np.dtype) -> np.ndarray:
+        if not self.height:
+            return self._unpacked(bands, start, stop, dtype)
+        pieces = []
+        for top in range(start - start % self.height, stop, self.height):
+            if (bands, top) not in self.held:
+                self.held.clear()
+                bottom = min(top + self.height, self.dataset.height)
+                self.held[bands, top] = self._unpacked(bands, top, bottom, self.dtype)
+            pieces.append(self.held[bands, top][:, max(0, start - top) : stop - top].astype(dtype))
+        return np.concatenate(pieces, axis=1)
+
+    def _unpacked(
+        self, bands: tuple[int, ...], start: int, stop: int, dtype: np.dtype
+    ) -> np.ndarray:
+        window = (start, stop), (0, self.dataset.width)
+        values = np.empty((len(bands), stop - start, self.dataset.width), dtype)
+        if len(set(self.dataset.dtypes)) == 1:
+            return self.dataset.read(list(bands), window=window, out=values)
+        for band, index in zip(values, bands, strict=True):
+            self.dataset.read(index, window=window, out=band)
+        return values
 
 
 def _bands(path: Path, dataset: Any) -> Bands:
@@ -141,17 +180,12 @@ def _bands(path: Path, dataset: Any) -> Bands:
         crs = dataset.crs.to_wkt() if dataset.crs else None
         is_warped = transform is None and bool(dataset.gcps[0] or dataset.rpcs)
         nodata, scales, offsets = dataset.nodatavals, dataset.scales, dataset.offsets
-    dtype = np.result_type("f4", *dataset.dtypes)
+    dtype, lines = np.result_type("f4", *dataset.dtypes), _Lines(dataset)
 
     def read(bands: Sequence[int], start: int, stop: int) -> np.ndarray:
         window, wanted = ((start, stop), (0, dataset.width)), [indexes[band] for band in bands]
-        values = np.empty((len(wanted), stop - start, dataset.width), dtype)
         with offline(path):
-            if len(set(dataset.dtypes)) == 1:
-                dataset.read(wanted, window=window, out=values)
-            else:
-                for band, index in zip(values, wanted, strict=True):
-                    dataset.read(index, window=window, out=band)
+            values = lines.read(tuple(wanted), start, stop, dtype)
             for band, index in zip(values, wanted, strict=True):
                 if nodata[index - 1] is not None:
                     band[band == dtype.type(nodata[index - 1])] = np.nan
