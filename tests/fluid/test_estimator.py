@@ -18,7 +18,8 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
-def test_the_examples_in_the_docs(pytestconfig, capsys):
+def test_the_examples_in_the_docs(pytestconfig, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     assert doctest.testmod(estimator)[:2] == (0, 4)
     page = (pytestconfig.rootpath / "docs/clustering.md").read_text()
     exec(page.partition("```python")[2].partition("```")[0])

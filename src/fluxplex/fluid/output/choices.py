@@ -27,9 +27,9 @@ def rows_picture(features: Features, tally: Tally, view: View) -> Rows:
 
 
 def profiles_picture(features: Features, tally: Tally) -> Spectra | HeatMap:
-    """Of a scene, the bands of the file that has most; all of them if each file is a band."""
+    """A spectrum leaves out a file of far fewer bands, such as heights, which has other units."""
     means, counts = tally.profiles.means, np.bincount(features.modality)
-    bands = np.flatnonzero((features.modality == counts.argmax()) | (counts.max() < 3))
+    bands = np.flatnonzero(4 * counts[features.modality] > counts.max())
     if features.are_bands and len(bands) >= 3:
         return Spectra(means[:, bands], [features.names[band] for band in bands], tally.names)
     z, means = tally.profiles.z_scores[:NAMED_COMMUNITIES], means[:NAMED_COMMUNITIES]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from matplotlib import rcParams
+from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
@@ -100,10 +100,13 @@ def _map(canvas: Figure, scene: Map) -> None:
     panels[0].imshow(np.dstack([_stretched(band) for band in rgb]), **style)
     colours = np.vstack([community_colours(len(scene.names)), [1, 1, 1]])
     panels[1].imshow(colours[np.nan_to_num(labels, nan=-1).astype(int)], **style)
-    image = panels[2].imshow(confidence, vmin=0, vmax=1, **style)
+    shades = colormaps["viridis"].with_extremes(under="red")
+    image = panels[2].imshow(confidence, shades, vmin=0, vmax=1, **style)
     canvas.colorbar(image, ax=panels[2], shrink=0.7, ticks=[0, 0.5, 1])
     across, down = ("row", "column") if turned else ("column", "row")
-    for axes, title in zip(panels, ("Scene", "Communities", "Confidence"), strict=True):
+    for axes, title in zip(
+        panels, ("Scene", "Communities", "Confidence; red if novel"), strict=True
+    ):
         axes.set(title=title, xlabel=f"pixel {across}", ylabel=f"pixel {down}")
         axes.label_outer()
     _legend(canvas, scene.names)

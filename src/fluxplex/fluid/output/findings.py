@@ -149,7 +149,7 @@ def _distinction(features: Features, found: Distinction) -> str:
     if features.category[found.feature] >= 0:
         return f"{name} in {found.mean:.0%} ({found.elsewhere:.0%})"
     # Enough digits to show the difference, and none that is noise.
-    digits = max(0, 1 - int(np.floor(np.log10(abs(found.mean - found.elsewhere)))))
+    digits = max(0, 2 - int(np.floor(np.log10(abs(found.mean - found.elsewhere)))))
     form = f",.{digits}f" if digits < 6 and abs(found.mean) < 1e12 else ".3g"
     return (
         f"{'high' if is_higher else 'low'} {name}, {found.mean:{form}} ({found.elsewhere:{form}})"

@@ -13,7 +13,7 @@ import rasterio
 from rasterio.windows import Window
 
 from fluxplex.fluid.inputs.features import Features, Scene
-from fluxplex.fluid.output.answers import Answers, Tally
+from fluxplex.fluid.output.answers import NOVEL, Answers, Tally
 from fluxplex.fluid.output.palette import community_colours
 from fluxplex.fluid.output.pictures import Map
 from fluxplex.fluid.repairs import patched
@@ -80,7 +80,8 @@ class MapFiles:
             if self.repaired:
                 _write(self.repaired, strip, cells.T)
             self.array.write(strip.image(self.array_codes[labels], -1).tobytes())
-            shown = [np.where(labels >= 0, labels, np.nan), scores[0], *cells.T[self.shown_bands]]
+            sure = np.where(scores[1] > NOVEL, -1, scores[0])
+            shown = [np.where(labels >= 0, labels, np.nan), sure, *cells.T[self.shown_bands]]
             top = -(-first // self.step)
             for whole, values in zip(self.picture.overview, shown, strict=True):
                 part = strip.image(values, np.nan)[-first % self.step :: self.step, :: self.step]

@@ -72,7 +72,9 @@ class HeatMap(NamedTuple):
 
 
 class Map(NamedTuple):
-    overview: np.ndarray  # (5, lines, columns) labels, confidence and three bands; NaN for no data
+    """`overview` holds labels, confidence (-1 if novel) and three bands; NaN is no data."""
+
+    overview: np.ndarray  # (5, lines, columns)
     step: int  # it holds every so many lines and columns
     bands: Sequence[str]
     names: Sequence[str]
@@ -81,7 +83,8 @@ class Map(NamedTuple):
     def caption(self) -> str:
         return (
             f"The scene with {', '.join(self.bands)} as red, green and blue; each pixel's "
-            "community; and how sure that is, from 0 to 1. White pixels have no data."
+            "community; and how sure that is, from 0 to 1. Red pixels are novel, and white "
+            "ones have no data."
         )
 
 
