@@ -1,6 +1,7 @@
 """Find the communities among the rows of a table, the stretches of a log or a scene's pixels."""
 
 import argparse
+import re
 from functools import partial
 from pathlib import Path
 
@@ -37,6 +38,7 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     add("--label", metavar="COLUMN", help="known classes, which only score the result; or a raster")
     gaps = "a number or word that marks gaps, or none for no such code; may be repeated"
     add("--missing", action="append", default=[], metavar="VALUE", help=gaps)
+    parser._negative_number_matcher = re.compile(r"-\.?\d")  # or -3.4e38 would pass for an option
     add("--encoding", metavar="NAME", help="of text files, such as cp1251 (default: guessed)")
     add("--bands", choices=("first", "last"), help="of a .npy or .mat cube (default: guessed)")
 

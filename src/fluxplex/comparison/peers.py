@@ -59,7 +59,8 @@ def run_peers(points: np.ndarray, k: int, seed: int) -> Iterator[tuple[str, Answ
     extras = [peers for library, peers in OPTIONAL.items() if find_spec(library)]
     for name, peer in (pair for peers in (PEERS, *extras) for pair in peers.items()):
         _warm_up(peer)
-        yield name, *_timed_serially(partial(peer, points, k, seed))
+        answer, seconds = _timed_serially(partial(peer, points, k, seed))
+        yield name, answer, seconds
     if find_spec("umap"):
         _warm_up(_umap_k_means)
         layout, layout_seconds = _timed_serially(partial(umap_layout, points, seed))

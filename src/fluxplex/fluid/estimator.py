@@ -123,9 +123,8 @@ class FluidClustering(ClusterMixin, BaseEstimator):
         for block in assigner.fitted_blocks(features.cells, clustering):
             labels[block.rows], confidence[block.rows] = assigner.decide(block, given)
             profiles.add(assigner.repair(block), labels[block.rows])
-        settings = {"clusters": k or "auto", "method": self.method, "kernel": self.kernel}
-        settings |= {"seed": seed, "missing": list(options.missing)}
-        settings |= {"window": self.window and int(self.window)}
+        settings = self.get_params() | {"clusters": k or "auto", "seed": seed}
+        settings |= {"missing": list(options.missing), "window": self.window and int(self.window)}
         self._adopt(
             SavedModel.of(clustering, assigner, profiles, features.recipe, settings, classes)
         )
@@ -181,7 +180,7 @@ class FluidClustering(ClusterMixin, BaseEstimator):
     def _features(self, X: Any) -> Features:
         check_is_fitted(self)
         recipe = Recipe.of(self._saved.recipe)
-        shape = getattr(X, "shape", ())
+        shape: Any = getattr(X, "shape", ())
         is_positional = len(shape) == 2 and not hasattr(X, "columns")
         if is_positional and shape[1] not in (len(recipe.columns), len(recipe.inputs)):
             raise InputError(

@@ -50,7 +50,8 @@ class Tally:
         self.changed = 0
         self.crossed: dict[str, np.ndarray] = {}  # each class's (k + 1,) rows, the last unassigned
         self.most_novel: list[tuple[float, str]] = []
-        self.sample = Sample(np.empty(0), *np.empty((2, 0), int), np.empty((0, len(centre))))
+        none = np.empty(0, int)
+        self.sample = Sample(np.empty(0), none, none, np.empty((0, len(centre))))
         self._seen, self._rng = 0, np.random.default_rng(0)
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps, rcParams
@@ -76,14 +77,14 @@ def _heat_map(canvas: Figure, profiles: HeatMap) -> None:
     canvas.set_size_inches(5.8 + 0.3 * z.shape[1], 1.9 + 0.26 * len(z))
     axes = canvas.subplots()
     image = axes.imshow(z, "RdBu_r", vmin=-2.5, vmax=2.5, aspect="auto", interpolation="nearest")
-    style = {"ha": "center", "va": "center", "fontsize": 8, "in_layout": False}
+    style: Any = {"ha": "center", "va": "center", "fontsize": 8, "in_layout": False}
     for row, column in np.argwhere(~z.mask & profiles.is_written):
         mean, colour = profiles.means[row, column], "white" if abs(z[row, column]) > 1.5 else "k"
         text = f"{mean:.0f}" if 1e4 <= abs(mean) < 1e7 else f"{mean:.4g}"
         axes.text(column, row, text, color=colour, **style)
     axes.set_yticks(range(len(z)), map(_short, profiles.features), fontsize=9)
     names = [_short(name, 16) for name in profiles.names]
-    slanted = {"rotation": 40, "ha": "right"} if sum(map(len, names)) > 30 + len(names) else {}
+    slanted: Any = {"rotation": 40, "ha": "right"} if sum(map(len, names)) > 30 + len(names) else {}
     axes.set_xticks(range(len(names)), names, **slanted)
     axes.set(title="Profiles", xlabel="community")
     canvas.colorbar(image, label="sd from the mean", ticks=[-2, 0, 2])
@@ -151,9 +152,9 @@ def _scatter(axes: Axes, places: np.ndarray, labels: np.ndarray, names: Sequence
         own = places[labels == label]
         axes.plot(*own.T, _marker(label), color=colours[label], markersize=size, markeredgewidth=0)
         if 3 < len(names) <= NAMED_COMMUNITIES:
-            middle = own[np.linalg.norm(own - np.median(own, axis=0), axis=1).argmin()]
-            style = {"weight": "bold", "path_effects": halo, "in_layout": False}
-            axes.text(*middle, _short(names[label], 12), ha="center", va="center", **style)
+            x, y = own[np.linalg.norm(own - np.median(own, axis=0), axis=1).argmin()]
+            style: Any = {"weight": "bold", "path_effects": halo, "in_layout": False}
+            axes.text(x, y, _short(names[label], 12), ha="center", va="center", **style)
 
 
 def _legend(canvas: Figure, names: Sequence[str]) -> None:

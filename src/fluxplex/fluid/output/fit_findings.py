@@ -91,7 +91,7 @@ def level_section(table: dict[str, list[Any]], file: str) -> Section:
     ranked = sorted(zip(*table.values(), strict=True), key=lambda x: (x[3] != "chosen", -x[2]))
     rows = [[str(k), f"{a:.2f}", f"{b:.2f}", x] for k, a, b, x in sorted(ranked[: LISTED // 4])]
     lookup = f"levels.csv lists all {len(ranked)} nested levels, and {file} has their labels"
-    parts = [Table(rows, ">>><", ["k", "stability", "support", ""]), lookup]
+    parts: list[str | Table] = [Table(rows, ">>><", ["k", "stability", "support", ""]), lookup]
     return Section("Levels", parts if len(ranked) > 1 else [])
 
 

@@ -47,9 +47,9 @@ def write_rows(
         raise InputError(f"{first.source}: no row has a usable cell")
 
     means = zip(first.names, tally.profiles.means.T, strict=True)
-    own = {"community": community_column(np.arange(len(tally.names)), tally)}
+    names = {"community": community_column(np.arange(len(tally.names)), tally)}
     profiles = {name: pa.array(values, from_pandas=True) for name, values in means}
-    write_csv(folder / "profiles.csv", beside(own, profiles))
+    write_csv(folder / "profiles.csv", beside(names, profiles))
     if tally.crossed:
         classes, communities, counts = crossed_classes(tally)
         crossed = dict(zip(communities, counts.T, strict=True))
