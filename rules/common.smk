@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from fluxplex.errors import InputError
 from fluxplex.garbage import collect_seldom, exit_quickly
-from fluxplex.workflow.captions import caption
 from fluxplex.workflow.credentials import hide_credentials
 from fluxplex.workflow.fingerprint import code_digest, content_digest
 from fluxplex.workflow.machine import fit_to_machine, uses_gpu
@@ -15,6 +14,7 @@ from fluxplex.workflow.outputs import guard_outputs, mark_stale
 from fluxplex.workflow.ownership import claim_folder
 from fluxplex.ensembles.plan import check_room
 from fluxplex.workflow.settings import check_config
+from fluxplex.workflow.snakemake_report import caption, use_stylesheet
 from fluxplex.workflow.targets import explain_targets, unclaimed
 from fluxplex.workflow.tracking.address import (
     URI_VARIABLE,
@@ -100,6 +100,7 @@ if not workflow.is_main_process and URI_VARIABLE in os.environ:
 adopt_address(config["mlflow"])
 fit_to_machine(workflow)
 guard_outputs(workflow, made_here)
+use_stylesheet(workflow, ROOT / "rules/report.css")
 
 if workflow.is_main_process:
     hide_credentials(workflow)

@@ -1,6 +1,8 @@
 """The package as a user installs it: from a wheel or git, with no extras and no checkout."""
 
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -16,9 +18,11 @@ IGNORED = (".*", "__pycache__", "results", "checkpoints", "logs", "mlruns", "mlf
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(autouse=True)
-def no_checkout(monkeypatch):
-    monkeypatch.delenv("PYTHONPATH", raising=False)
+@pytest.fixture(scope="module", autouse=True)
+def no_checkout():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)
+        yield
 
 
 def call(*command, **options):
@@ -65,8 +69,40 @@ def install(folder, source):
     return venv / "bin"
 
 
-def test_an_installed_wheel_runs_everything_in_a_folder_with_an_awkward_name(tmp_path, study):
-    programs, folder = install(tmp_path, "wheel"), tmp_path / "mon étude"
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("installed"), "wheel")
+
+
+def examples(page):
+    """A page's Python blocks and `fluxplex` commands, in order, as one program."""
+    for kind, block in re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text(), re.S | re.M):
+        if kind == "python":
+            yield block
+            continue
+        for line in re.findall(r"^fluxplex .*", block.replace("\\\n", ""), re.M):
+            yield f"command({shlex.split(line, comments=True)[1:]})"
+
+
+PREAMBLE = """
+def command(words):
+    import glob, os, fluxplex.cli, sklearn.datasets
+    if words[0] == "cluster" and words[1].endswith(".csv") and not os.path.exists(words[1]):
+        sklearn.datasets.load_iris(as_frame=True).frame.to_csv(words[1])
+    words = [found for word in words for found in sorted(glob.glob(word)) or [word]]
+    assert fluxplex.cli.main(words) == 0, words
+"""
+PAGES = [x for x in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if any(examples(x))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_examples_run(programs, page, tmp_path):
+    shutil.copytree(ROOT / "resources", tmp_path / "resources")
+    call(programs / "python", "-c", "\n".join([PREAMBLE, *examples(page)]), cwd=tmp_path)
+
+
+def test_the_workflow_runs_in_a_folder_with_an_awkward_name(programs, tmp_path, study):
+    folder = tmp_path / "mon étude"
     call(programs / "fluxplex", "init", folder)
     (folder / "tiny.json").write_text(json.dumps(study.config))
     snakemake = [programs / "python", "-m", "snakemake", "--cores", "2"]
@@ -76,13 +112,6 @@ def test_an_installed_wheel_runs_everything_in_a_folder_with_an_awkward_name(tmp
     assert len(study.runs(f"sqlite:///{folder}/mlflow.db")) == 3
     call(*snakemake, "--configfile", "tiny.json", "--report", "report.html", cwd=folder)
     assert subprocess.run([programs / "python", "-c", "import pytest"]).returncode
-
-    network = folder / "resources/example_network.csv"
-    assert "verdict" in json.loads(call(programs / "fluxplex", "analyze", network, "--json"))
-    rows = (f"{i % 2 * 9 + i * 7 % 5 / 5},{i % 2 * 9 + i * 3 % 7 / 7}\n" for i in range(70))
-    (folder / "table.csv").write_text("a,b\n" + "".join(rows))
-    call(programs / "fluxplex", "cluster", "table.csv", "--out", "out", cwd=folder)
-    assert (folder / "out/communities.csv").exists()
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

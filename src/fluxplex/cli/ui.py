@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> None:
     from fluxplex.workflow.settings import mlflow_settings
     from fluxplex.workflow.tracking.address import is_server, tracking_uri, without_credentials
     from fluxplex.workflow.tracking.tracker import Tracker
-    from fluxplex.workflow.tracking.ui import runs_page, serve
+    from fluxplex.workflow.tracking.ui import START_PAGE, runs_page, serve
 
     tracker, uri = Tracker(**mlflow_settings()), tracking_uri()
     if not is_server(uri):
@@ -26,9 +26,9 @@ def run(args: argparse.Namespace) -> None:
     tracker.catch_up(Path("results"))
     if tracker.failed:
         raise InputError(f"{uri}: the store could not be opened, or brought up to date")
+    runs = runs_page(tracker.store)
     if is_server(uri):
-        print(f"The server has the runs: {without_credentials(runs_page(uri, tracker.store))}")
+        print(f"The server has the runs: {without_credentials(uri).rstrip('/')}{runs}")
         return
-    page = runs_page(f"http://127.0.0.1:{args.port}", tracker.store)
-    print(f"In a moment the runs will be at\n{page}", flush=True)
-    serve(uri, args.port)
+    print(f"The runs will be at http://127.0.0.1:{args.port}{START_PAGE} in a moment.", flush=True)
+    serve(uri, args.port, runs)

@@ -17,7 +17,7 @@ h1 { font-size: 1.1rem; color: #555; margin-bottom: 0 }
 h2 { font-size: 1.15rem; margin: 2rem 0 .5rem }
 .finding { font-size: 1.4rem; margin: .3rem 0 1.5rem }
 figure { margin: 1.5rem 0; text-align: center }
-img { max-width: 100%; max-height: 92vh }
+img { max-width: 100% }
 figcaption { color: #444; text-align: left; margin-top: .4rem }
 section { overflow-x: auto }
 section p { margin: .25rem 0; white-space: pre-wrap }

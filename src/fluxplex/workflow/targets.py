@@ -16,8 +16,8 @@ def unclaimed(rules: Iterable[Any]) -> str:
 def explain_targets(target: str, rules: Iterable[Any], config: Mapping[str, Any]) -> str:
     """Lists the rules' docstrings that describe a result, and the names in the config."""
     forms = [rule.docstring for rule in rules if (rule.docstring or "").startswith("results/")]
-    kinds = ("models", "ensembles", "networks", "tables")
-    names = [f"{kind}: {', '.join(config[kind])}" for kind in kinds]
+    kinds = ("models", "ensembles", "networks", "improvements", "tables", "assignments")
+    names = [f"{kind}: {', '.join(config[kind])}" for kind in kinds if config.get(kind)]
     return "\n  ".join([f"there is no target {target}. The targets are:", *forms]) + "\n  ".join(
         ["\nThe config lists these names:", *names]
     )

@@ -63,7 +63,8 @@ class Tracker:
             for path in own_files(folder):
                 if path.stat().st_size <= ARTIFACT_LIMIT:
                     store.client.log_artifact(run, str(path))
-                    if path.stem == "model":
+                    # Loading a model must run no code, so one of the user's own is left out.
+                    if path.stem == "model" and ".py" not in settings.get("architecture", ""):
                         store.log_model(run, stamp.get("kind", "classifier"), path)
             store.client.set_terminated(run, end_time=int(ended * 1000))
             store.client.set_tag(run, "result", _identity(folder))
