@@ -15,6 +15,7 @@ def model(architecture, n_nodes, n_layers=2):
     return Predictor(build(recipe), recipe, torch.device("cpu"))
 
 
+@pytest.mark.slow
 def test_the_cnn_is_the_papers():
     ours = model("cnn", 50).model
     shapes = [tuple(p.shape) for p in ours.parameters() if p.ndim > 1]

@@ -1,11 +1,13 @@
 """The paper's convolutional network (its figure 3 and appendix 3)."""
 
 import math
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
 from fluxplex.learn.models import Architecture
+from fluxplex.learn.models._pooled_convolution import pooled_convolution
 
 
 class Model(Architecture):
@@ -13,19 +15,14 @@ class Model(Architecture):
 
     def __init__(self, n_nodes: int, n_layers: int) -> None:
         super().__init__()
-        stacks: list[nn.Module] = []
-        channels, side = n_layers, n_nodes
-        for width in [32] + [64] * math.ceil(n_nodes / 50):
-            # ReLU commutes with max-pooling, and after it has a quarter of the work.
-            stacks += [
-                nn.Conv2d(channels, width, 5, padding=2),
-                nn.MaxPool2d(2, ceil_mode=True),
-                nn.ReLU(inplace=True),
-            ]
-            channels, side = width, math.ceil(side / 2)
-        self.stacks = nn.Sequential(*stacks).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        widths = [n_layers, 32] + [64] * math.ceil(n_nodes / 50)
+        convolutions = [nn.Conv2d(*pair, 5, padding=2) for pair in pairwise(widths)]
+        # A model file numbers the three steps of each stack, of which the first has weights.
+        self.stacks = nn.ModuleDict({str(3 * k): layer for k, layer in enumerate(convolutions)})
+        self.stacks.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        side = math.ceil(n_nodes / 2 ** len(convolutions))
         self.head = nn.Sequential(
-            nn.Linear(side * side * channels, 1024), nn.ReLU(inplace=True), nn.Linear(1024, 1)
+            nn.Linear(side * side * 64, 1024), nn.ReLU(inplace=True), nn.Linear(1024, 1)
         )
         # Keras's initial weights, as in the paper. They suit deep stacks better than torch's.
         for name, parameter in self.named_parameters():
@@ -33,5 +30,6 @@ class Model(Architecture):
 
     def forward(self, adjacency: Tensor) -> Tensor:
         image = (adjacency - 0.5).contiguous(memory_format=torch.channels_last)
-        features = self.stacks(image)  # (samples, 64, side, side)
-        return self.head(features.permute(0, 2, 3, 1).flatten(1)).squeeze(1)
+        for convolution in self.stacks.children():
+            image = pooled_convolution(image, convolution)  # finally (samples, 64, side, side)
+        return self.head(image.permute(0, 2, 3, 1).flatten(1)).squeeze(1)
