@@ -10,28 +10,35 @@ mlflow:
 # ---- Super-diffusion in random multiplexes: results/{model}_n{N}, results/phase_n{N}
 
 seed: 0        # of the samples, and of training
-coupling: .inf # weight w of the links between layers; .inf is the strong-coupling limit
+coupling: .inf # weight w between layers, unless a target says _w2; .inf is the strong-coupling limit
 shard_mb: 16   # one job samples or labels this much; it never changes the data
 
 # The bins of the phase diagram: their width, and the samples drawn in each. A target takes the
-# last row whose `nodes` and `layers` it reaches. The first row is the paper's; the others keep
+# last row whose `nodes` and `layers` (or axes) it reaches. The first row is the paper's; the others keep
 # larger problems within a laptop's reach (resources/paper.yaml has the paper's sizes for all N).
 grids:
   - {nodes: 2,   layers: 2, train: {step: 0.02, per_bin: 30}, test: {step: 0.01, per_bin: 20}}
-  - {nodes: 51,  layers: 2, train: {step: 0.02, per_bin: 16}, test: {step: 0.02, per_bin: 16}}
+  - {nodes: 51,  layers: 2, train: {step: 0.02, per_bin: 10}, test: {step: 0.02, per_bin: 16}}
   - {nodes: 101, layers: 2, train: {step: 0.02, per_bin: 3},  test: {step: 0.02, per_bin: 4}}
   - {nodes: 301, layers: 2, train: {step: 0.02, per_bin: 1},  test: {step: 0.02, per_bin: 2}}
   - {nodes: 2,   layers: 3, train: {step: 0.05, per_bin: 13}, test: {step: 0.05, per_bin: 7}}
   - {nodes: 2,   layers: 4, train: {step: 0.1,  per_bin: 8},  test: {step: 0.1,  per_bin: 4}}
 
-# Kinds of multiplex: a generator a layer (the list repeats if there are more layers), and the
-# range of its swept parameter. `er` is the default; others are named, as in results/gnn_n50_ba.
+# Kinds of multiplex (docs/studies.md). `er` is the default; others are named, as results/gnn_n50_ba.
+# A generator a layer; the list repeats if there are more layers. A number fixes a parameter, and a
+# range makes it an axis of the diagram. Beside `layers`, a parameter has one value for all of them.
 ensembles:
-  er:  [{generator: erdos_renyi, sweep: [0, 1]}]                   # edge probability
-  ba:  [{generator: barabasi_albert, sweep: [0.5, 10.5]}]          # edges of each new node
-  ws:  [{generator: watts_strogatz, sweep: [0, 1], neighbours: 3}] # rewiring probability
-  sbm: [{generator: stochastic_block, sweep: [0, 0.5], blocks: 2, within: 0.5}] # p between blocks
-  geo: [{generator: geometric, sweep: [0, 1]}]                     # radius, in the unit square
+  er:  [{generator: erdos_renyi, p: [0, 1]}]
+  ba:  [{generator: barabasi_albert, m: [0.5, 10.5]}]
+  ws:  [{generator: watts_strogatz, rewiring: [0, 1], neighbours: 3}]
+  sbm: [{generator: stochastic_block, between: [0, 0.5], blocks: 2, within: 0.5}]
+  geo: [{generator: geometric, radius: [0, 1]}]
+  overlap:  {layers: [{generator: erdos_renyi, p: [0, 1]}], overlap: 0.5}
+  similar:  {layers: [{generator: erdos_renyi}], p: [0, 1], overlap: [0, 1]}
+  hubs:     {layers: [{generator: barabasi_albert}], m: [0.5, 10.5], degree_correlation: [-1, 1]}
+  directed: {layers: [{generator: erdos_renyi, p: [0, 1]}], directed: true}
+  coupled:  {layers: [{generator: erdos_renyi}], p: [0, 1], coupling: {log: [0.1, 1000]}}
+  all:      {mix: [er, ba, ws, sbm, geo, overlap, similar]}
 
 training:
   validation_share: 0.05 # of the training set, at most 5,000 samples; it picks the epoch to keep
@@ -40,12 +47,12 @@ training:
   accelerator: auto      # auto, cpu or gpu
   devices: 1             # more than one trains with DDP
 
-# `architecture` names a file in fluxplex/learn/models; `options` go to its constructor.
+# `architecture` is cnn, fcnn, gnn or your own FILE.py; `options` go to its constructor.
 models:
-  cnn:          {architecture: cnn,  epochs: 2, batch_size: 64,  learning_rate: 0.001}
+  cnn:          {architecture: cnn,  epochs: 1, batch_size: 64,  learning_rate: 0.001}
   fcnn_l2:      {architecture: fcnn, epochs: 3, batch_size: 256, learning_rate: 0.02, l2: 0.00005}
   fcnn_dropout: {architecture: fcnn, epochs: 3, batch_size: 256, learning_rate: 0.01, options: {dropout: 0.5}}
-  gnn:          {architecture: gnn,  epochs: 6, batch_size: 64,  learning_rate: 0.005}
+  gnn:          {architecture: gnn,  epochs: 4, batch_size: 64,  learning_rate: 0.015}
 
 # ---- Your own networks: results/network_{name}
 
@@ -61,6 +68,10 @@ networks:
 tables:
   digits: {example: digits}
   multimodal: {example: multimodal}
+
+# New rows into a table's communities: results/assigned_{name}
+# assignments:
+#   later: {table: digits, file: new.csv}
 
 comparison:
   repeats: 3     # of each scenario, which give the intervals

@@ -7,16 +7,30 @@ $defs:
     properties:
       step: {type: number, exclusiveMinimum: 0, maximum: 0.5}
       per_bin: {$ref: "#/$defs/positive_count"}
+  range: {type: array, minItems: 2, maxItems: 2, items: {type: number}}
+  parameter:
+    description: "a number, a range as [0, 1], or {log: [0.1, 10]}"
+    type: [number, boolean, array, object]
+    minItems: 2
+    maxItems: 2
+    items: {type: number}
+    required: [log]
+    properties: {log: {$ref: "#/$defs/range"}}
+    additionalProperties: false
   layer_generator:
     type: object
-    additionalProperties: false
-    required: [generator, sweep]
+    required: [generator]
+    properties: {generator: {type: string}, compiled: {type: boolean}}
+    additionalProperties: {$ref: "#/$defs/parameter"}
+  ensemble:  # a list of layers, or a map that holds one
+    type: [array, object]
+    minItems: 1
+    items: {$ref: "#/$defs/layer_generator"}
     properties:
-      generator: {enum: [erdos_renyi, barabasi_albert, watts_strogatz, stochastic_block, geometric]}
-      sweep: {type: array, minItems: 2, maxItems: 2, items: {type: number, minimum: 0}}
-      neighbours: {$ref: "#/$defs/positive_count"}
-      blocks: {$ref: "#/$defs/positive_count"}
-      within: {type: number, minimum: 0, maximum: 1}
+      layers: {type: array, minItems: 1, items: {$ref: "#/$defs/layer_generator"}}
+      directed: {type: boolean}
+      mix: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
+    additionalProperties: {$ref: "#/$defs/parameter"}
 
 properties:
   seed: {type: integer, minimum: 0}
@@ -38,9 +52,9 @@ properties:
     type: object
     propertyNames:
       type: string
-      pattern: "^(?!(cv|on|[ln][0-9]+)$)[a-z][a-z0-9]*$"
-      description: lower-case letters and digits; not cv, on, or a name like l3 or n50
-    additionalProperties: {type: array, minItems: 1, items: {$ref: "#/$defs/layer_generator"}}
+      pattern: "^(?!(cv|on|[ln][0-9]+|w(inf|[0-9]+(e[0-9]+)?))$)[a-z][a-z0-9]*$"
+      description: lower-case letters and digits; not cv, on, or a name like l3, n50 or w2
+    additionalProperties: {$ref: "#/$defs/ensemble"}
   training:
     type: object
     additionalProperties: false

@@ -1,19 +1,17 @@
 # Random multiplexes: sample -> label -> train -> predict -> evaluate.
 
-import math
+from fluxplex.ensembles.plan import COUPLING, Split, parse_name
+from fluxplex.learn.architectures import architecture_file, check_options
+from fluxplex.workflow.architectures import check_data
 
-from fluxplex.ensembles.plan import Split, parse_name
-from fluxplex.learn.architectures import architecture_file
-from fluxplex.workflow.architectures import check_model, check_sizes
-
-DATA = rf"n[1-9]\d*(?:_l[1-9]\d*)?(?:_(?:{one_of(config['ensembles'])}))?"
+DATA = rf"n[1-9]\d*(?:_l[1-9]\d*)?(?:_(?:{one_of(config['ensembles'])}))?(?:{COUPLING})?"
 FOLDS = config["training"]["folds"]
 ON_GPU = uses_gpu(workflow, config["training"]["accelerator"], "train")
 TORCH_ENV = f"../envs/learning{'-gpu' * ON_GPU}.yaml"
 
 with refusing():
     for name, recipe in config["models"].items():
-        check_model(name, recipe)
+        check_options(recipe["architecture"], recipe.get("options", {}), f"models.{name}.options")
 
 
 wildcard_constraints:
@@ -31,23 +29,21 @@ def split(data, half):
 
 
 def shard_files(data, half, suffix):
-    shards = range(split(data, half).n_shards)
-    return [f"results/data/{data}/{half}_{shard}.{suffix}" for shard in shards]
+    """The samples (arrow) or their labels (parquet). Every coupling labels the same samples."""
+    folder = parse_name(data).samples if suffix == "arrow" else data
+    return [f"results/data/{folder}/{half}_{k}.{suffix}" for k in range(split(data, half).n_shards)]
 
 
 def tested_on(wildcards):
     """The data set and split that a model is tested on. A fold's is part of the training set."""
-    if wildcards.get("fold"):
-        return wildcards.data, "train"
     data = wildcards.get("on", "").removeprefix("_on_") or wildcards.data
     with refusing():
-        check_sizes(wildcards.model, config["models"][wildcards.model], wildcards.data, data)
-    return data, "test"
+        check_data(config, wildcards.model, wildcards.data, data)
+    return data, "train" if wildcards.get("fold") else "test"
 
 
 def data_settings(data, half):
-    finite = {"coupling": config["coupling"]} if math.isfinite(config["coupling"]) else {}
-    return split(data, half).settings | finite
+    return split(data, half).label_settings
 
 
 def training_settings(wildcards):
@@ -60,6 +56,11 @@ def training_settings(wildcards):
         "fold": [int(fold.removeprefix("_fold")), FOLDS] if fold else None,
         "data": data_settings(wildcards.data, "train"),
     }
+
+
+def sampling_code(wildcards):
+    own = split(wildcards.data, wildcards.split).own_generators
+    return code("sample", *(Path(name.rpartition(":")[0]) for name in own))(wildcards)
 
 
 def model_code(script):
@@ -83,11 +84,11 @@ def learning_minutes(wildcards):
 
 
 def largest_n(wildcards):
-    return max(parse_name(data)[0] for data in (wildcards.data, tested_on(wildcards)[0]))
+    return max(parse_name(data).n_nodes for data in (wildcards.data, tested_on(wildcards)[0]))
 
 
 def shard_memory(wildcards):
-    return 600 + 4 * config["shard_mb"] + parse_name(wildcards.data)[0] ** 2 / 5_000
+    return 600 + 4 * config["shard_mb"] + parse_name(wildcards.data).n_nodes ** 2 / 5_000
 
 
 def shard_growth(job):
@@ -114,14 +115,15 @@ rule sample:
     params:
         settings=lambda w: split(w.data, w.split).settings,
         bins=lambda w: split(w.data, w.split).shard_bins(int(w.shard)),
-        code=code("sample"),
+        own=lambda w: split(w.data, w.split).own_generators,
+        code=sampling_code,
     script:
         "../workflow_scripts/sample.py"
 
 
 rule label:
     input:
-        rules.sample.output,
+        lambda w: f"results/data/{parse_name(w.data).samples}/{w.split}_{w.shard}.arrow",
     output:
         "results/data/{data}/{split}_{shard}.parquet",
     log:
@@ -131,7 +133,7 @@ rule label:
     threads: 1
     resources:
         mem_mb=per_attempt(shard_memory),
-        runtime=per_attempt(lambda w: 20 + parse_name(w.data)[0] / 10),
+        runtime=per_attempt(lambda w: 20 + parse_name(w.data).n_nodes / 10),
     params:
         settings=lambda w: data_settings(w.data, w.split),
         code=code("label"),
@@ -176,13 +178,14 @@ rule predict:
         mem_mb=per_attempt(lambda w: 2_000 + 2 * largest_n(w)),
         runtime=per_attempt(learning_minutes),
     params:
+        architecture=lambda w: config["models"][w.model]["architecture"],
         code=model_code("predict"),
     script:
         "../workflow_scripts/predict.py"
 
 
 rule evaluate:
-    """results/{model}_n{N}[_l{layers}][_{ensemble}], and ..._on_n{N}[...] to test it on other data"""
+    """results/{model}_n{N}[_l{layers}][_{ensemble}][_w{coupling}], ..._on_n{N}[...] on other data"""
     input:
         training="results/training/{model}_{data}",
         predictions="results/predictions/{model}_{data}{on}.parquet",
@@ -227,7 +230,7 @@ rule cross_validate:
 
 
 rule phase:
-    """results/phase_n{N}[_l{layers}][_{ensemble}]"""
+    """results/phase_n{N}[_l{layers}][_{ensemble}][_w{coupling}]"""
     input:
         shards=lambda w: shard_files(w.data, "test", "arrow"),
         labels=lambda w: shard_files(w.data, "test", "parquet"),

@@ -4,6 +4,7 @@ from .errors import InputError as InputError
 from .fluid.estimator import FluidClustering as FluidClustering
 from .fluid.estimator import load_clustering as load_clustering
 from .learn.in_memory import train_model as train_model
+from .learn.models import Architecture as Architecture
 from .learn.predictor import load_model as load_model
 from .multiplex.advice.improvement import improve as improve
 from .multiplex.analysis import analyze as analyze

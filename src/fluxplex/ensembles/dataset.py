@@ -11,15 +11,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from fluxplex.ensembles.grid import Grid
+from fluxplex.ensembles.grid import count_bins
 from fluxplex.ensembles.samples import Samples
 from fluxplex.errors import InputError
 from fluxplex.store.formats import Format, reading
 
-SHARD = Format("shard", 1)
-LABELS = Format("labels", 1)
-PREDICTIONS = Format("predictions", 1)
-DIAGRAM = Format("diagram", 1)
+SHARD = Format("shard", 2)
+LABELS = Format("labels", 2)
+PREDICTIONS = Format("predictions", 2)
+DIAGRAM = Format("diagram", 2)
 
 Columns = dict[str, NDArray]
 
@@ -90,8 +90,9 @@ def read_columns(paths: Sequence[str | Path], kind: Format) -> tuple[Columns, di
 def read_labels(paths: Sequence[str | Path]) -> tuple[Columns, dict[str, Any]]:
     """The labels of a whole split, and its settings."""
     labels, settings = read_columns(paths, LABELS)
-    grid = Grid.of(settings)
-    if not np.array_equal(labels["bin"], np.arange(grid.n_samples) // grid.per_bin):
+    if not np.array_equal(
+        labels["bin"], np.arange(count_bins(settings)).repeat(settings["per_bin"])
+    ):
         raise InputError(_incomplete(paths))
     return labels, settings
 

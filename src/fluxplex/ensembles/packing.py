@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,8 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 from fluxplex.errors import InputError
 
 
-def as_adjacency(adjacency: ArrayLike) -> NDArray[np.bool_]:
-    """Check that `adjacency` (samples, layers, N, N) holds simple undirected graphs."""
+def as_adjacency(adjacency: ArrayLike, directed: bool = False) -> NDArray[np.bool_]:
+    """Check that `adjacency` (samples, layers, N, N) holds simple graphs."""
+    array = as_stack(adjacency)
+    for part in batches(len(array), array[:1].size):
+        check_simple(array[part], directed)
+    return np.ascontiguousarray(array, dtype=bool)
+
+
+def as_stack(adjacency: ArrayLike) -> NDArray:
+    """Check the shape alone."""
     array = np.asarray(adjacency)
     if array.ndim != 4 or array.shape[2] != array.shape[3] or array.shape[1] < 1:
         raise InputError(
@@ -18,15 +27,17 @@ def as_adjacency(adjacency: ArrayLike) -> NDArray[np.bool_]:
         )
     if array.shape[2] < 2:
         raise InputError("a graph needs at least two nodes to have a spectral gap")
-    for part in batches(len(array), array[:1].size):
-        block = array[part]
-        if block.dtype != bool and not ((block == 0) | (block == 1)).all():
-            raise InputError("adjacency must hold only 0 and 1; fluxplex.analyze takes weights")
-        if block.diagonal(axis1=2, axis2=3).any():
-            raise InputError("adjacency must have an empty diagonal: no self-loops")
-        if not np.array_equal(block, block.swapaxes(2, 3)):
-            raise InputError("adjacency must be symmetric: the layers are undirected")
-    return np.ascontiguousarray(array, dtype=bool)
+    return array
+
+
+def check_simple(block: Any, directed: bool) -> None:
+    """Check the cells of an array, or of a tensor on any device."""
+    if "bool" not in str(block.dtype) and not ((block == 0) | (block == 1)).all():
+        raise InputError("adjacency must hold only 0 and 1; fluxplex.analyze takes weights")
+    if block.diagonal(0, 2, 3).any():
+        raise InputError("adjacency must have an empty diagonal: no self-loops")
+    if not directed and (block != block.swapaxes(2, 3)).any():
+        raise InputError("adjacency must be symmetric: the layers are undirected")
 
 
 def batches(count: int, cells_each: int, cells: int = 2**21) -> Iterator[slice]:
@@ -35,25 +46,35 @@ def batches(count: int, cells_each: int, cells: int = 2**21) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
-def pack(adjacency: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    """(..., N, N) -> (..., bytes): the upper triangle row by row, high bit first."""
+def pack(adjacency: NDArray[np.bool_], directed: bool = False) -> NDArray[np.uint8]:
+    """(..., N, N) -> (..., bytes): the upper triangle row by row, high bit first.
+
+    With direction, that of the transpose follows, from a new byte.
+    """
+    if directed:
+        return np.concatenate([pack(adjacency), pack(adjacency.swapaxes(-1, -2))], axis=-1)
     triangle = adjacency.reshape(*adjacency.shape[:-2], -1).take(_cells(adjacency.shape[-1]), -1)
     return np.packbits(triangle, axis=-1)
 
 
 def unpack(packed: NDArray[np.uint8], n_nodes: int) -> NDArray[np.bool_]:
     """The inverse of `pack`."""
-    bits = np.unpackbits(packed, axis=-1, count=len(_cells(n_nodes)) + 1).view(bool)
-    return bits.take(bit_of_cell(n_nodes), axis=-1)
+    bits = np.unpackbits(packed, axis=-1, count=8 * packed.shape[-1] + 1).view(bool)
+    return bits.take(bit_of_cell(n_nodes, packed.shape[-1]), axis=-1)
+
+
+def is_directed(n_nodes: int, n_bytes: int) -> bool:
+    """Whether a packed layer of this length holds both triangles."""
+    return 8 * n_bytes >= len(_cells(n_nodes)) + 8
 
 
 @lru_cache(maxsize=4)
-def bit_of_cell(n_nodes: int) -> NDArray[np.intp]:
-    """(N, N): which bit holds each cell. The diagonal points at a zero just past the last."""
+def bit_of_cell(n_nodes: int, n_bytes: int) -> NDArray[np.intp]:
+    """(N, N): which bit holds each cell. The diagonal points at a zero just past the last byte."""
     cells = _cells(n_nodes)
-    index = np.full((n_nodes, n_nodes), len(cells))
+    index = np.full((n_nodes, n_nodes), 8 * n_bytes)
     index.flat[cells] = np.arange(len(cells))
-    return np.minimum(index, index.T)
+    return np.minimum(index, index.T + 4 * n_bytes * is_directed(n_nodes, n_bytes))
 
 
 @lru_cache(maxsize=4)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fluxplex.ensembles.packing import is_directed
+
 
 @dataclass(frozen=True)
 class Samples:
@@ -23,6 +25,10 @@ class Samples:
     @property
     def n_layers(self) -> int:
         return self.chunks[0].shape[1]
+
+    @property
+    def directed(self) -> bool:
+        return is_directed(self.n_nodes, self.chunks[0].shape[2])
 
     def take(self, rows: NDArray[np.intp]) -> NDArray[np.uint8]:
         """The packed multiplexes at `rows`, which count through all chunks."""

@@ -10,8 +10,10 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
-from fluxplex.ensembles.diagram_figures import plot_comparison, plot_epochs, plot_volumes
-from fluxplex.ensembles.grid import Grid
+from fluxplex.ensembles.diagram_figures import plot_comparison, plot_epochs
+from fluxplex.ensembles.grid import Grid, grids_of
+from fluxplex.ensembles.volume_figure import plot_volumes
+from fluxplex.ensembles.wording import coupling_in_words
 from fluxplex.learn.evaluation import auc, reliability
 from fluxplex.report.style import COLOURS, figure
 
@@ -19,24 +21,44 @@ Columns = Mapping[str, NDArray]
 History = Sequence[Mapping[str, float]]
 
 
+_CAPTIONS = {
+    "roc.png": (
+        "True against false positives as the threshold moves. The top left corner is perfect."
+    ),
+    "loss.png": (
+        "The loss through the training. The weights with the lowest validation loss are kept."
+    ),
+    "confusion.png": (
+        "Rows are the exact labels and columns the predictions; errors lie off the diagonal."
+    ),
+    "reliability.png": (
+        "How often a predicted probability comes true. On the dotted line it can be taken at "
+        "its word."
+    ),
+}
+
+
 def plot_classifier(
     folder: Path,
     table: Columns,
     metrics: Mapping[str, Any],
     histories: Sequence[History],
-    grid: Grid,
+    data: Mapping[str, Any],
     name: str,
-) -> None:
-    """Draw every figure that applies. Cross-validation has a history for each fold."""
-    exact, predicted = (grid.diagram(table["bin"], table[key]) for key in ("label", "predicted"))
-    plot_comparison(folder / "phase_diagram.png", exact, predicted, grid, name)
-    if grid.n_layers == 3:
-        volumes = {"Exact": exact, "Predicted": predicted}
-        plot_volumes(folder / "phase_diagram_3d.png", volumes, grid)
+) -> dict[str, str]:
+    """Draw every figure that applies, and return their captions.
+
+    `data` is the settings of the samples in `table`. Cross-validation has a history for each fold.
+    """
+    captions = {}
+    for member, grid in grids_of(data).items():
+        title = f"{member or 'Samples'} labelled {coupling_in_words(data)}"
+        captions |= _plot_diagrams(folder, f"_{member}" if member else "", table, grid, name, title)
     if "epochs" in metrics:
-        by_epoch = [grid.diagram(table["bin"], p >= 0.5) for p in table["epoch_probability"].T]
-        plot_epochs(folder / "phase_diagram_epochs.png", exact, by_epoch, grid)
         _plot_epoch_scores(folder / "epoch_scores.png", metrics["epochs"])
+        captions["epoch_scores.png"] = (
+            "Scores with each epoch's weights. A lower MSE and a higher SSIM mean a truer diagram."
+        )
     for file, draw, content in (
         ("roc.png", _draw_roc, table),
         ("loss.png", _draw_loss, histories),
@@ -45,6 +67,31 @@ def plot_classifier(
     ):
         with figure(folder / file, 4.6, 4) as canvas:
             draw(canvas.subplots(), content)  # type: ignore[arg-type]
+    return captions | _CAPTIONS
+
+
+def _plot_diagrams(
+    folder: Path, suffix: str, table: Columns, grid: Grid, name: str, title: str
+) -> dict[str, str]:
+    exact, predicted = (grid.diagram(table["bin"], table[key]) for key in ("label", "predicted"))
+    file = folder / f"phase_diagram{suffix}.png"
+    plot_comparison(file, exact, predicted, grid, name, title)
+    caption = f"{title}: the share of each bin that is super-diffusive, exactly and as predicted."
+    captions = {
+        file.name: caption
+        + " Red is where the model says yes too often, and blue too seldom." * (exact.ndim > 1)
+    }
+    if exact.ndim == 3:
+        file = folder / f"phase_diagram_3d{suffix}.png"
+        captions[file.name] = plot_volumes(
+            file, {"Exact": exact, "Predicted": predicted}, table, grid
+        )
+    if "epoch_probability" in table:
+        file = folder / f"phase_diagram_epochs{suffix}.png"
+        by_epoch = [grid.diagram(table["bin"], p >= 0.5) for p in table["epoch_probability"].T]
+        plot_epochs(file, exact, by_epoch, grid)
+        captions[file.name] = "The exact diagram, then the predicted one as the training went on."
+    return captions
 
 
 def _draw_roc(axes: Axes, table: Columns) -> None:

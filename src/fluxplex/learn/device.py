@@ -40,13 +40,13 @@ def cells_at_once(device: torch.device) -> int:
 
 def unpack_on_device(packed: Tensor, n_nodes: int) -> Tensor:
     """`packing.unpack` for tensors, to float32, so that only the bits cross to a GPU."""
-    byte, mask = _bit_positions(n_nodes, packed.device)
+    byte, mask = _bit_positions(n_nodes, packed.shape[-1], packed.device)
     bits = packed.gather(-1, byte.expand(*packed.shape[:-1], -1))
     return bits.bitwise_and_(mask).clamp_(max=1).float().unflatten(-1, (n_nodes, n_nodes))
 
 
 @lru_cache(maxsize=4)
-def _bit_positions(n_nodes: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    bit = torch.from_numpy(bit_of_cell(n_nodes)).clone().fill_diagonal_(0)
+def _bit_positions(n_nodes: int, n_bytes: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    bit = torch.from_numpy(bit_of_cell(n_nodes, n_bytes)).clone().fill_diagonal_(0)
     mask = (128 >> bit % 8).fill_diagonal_(0).to(device, torch.uint8)
     return (bit // 8).flatten().to(device), mask.flatten()

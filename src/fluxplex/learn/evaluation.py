@@ -14,19 +14,20 @@ from fluxplex.ensembles.grid import Grid
 from fluxplex.multiplex.labels import superdiffusive
 
 Columns = Mapping[str, NDArray]
+Grids = Mapping[str, Grid]  # as `grids_of` gives them
 
 CALIBRATION_BINS = 10
 
 
 def held_out_scores(
-    table: Columns, grid: Grid, training: Columns, training_grid: Grid
+    table: Columns, grids: Grids, training: Columns, training_nodes: int
 ) -> dict[str, Any]:
     """A result's metrics, from its predictions and the labels that it was trained on."""
-    metrics = scores(table, table["probability"], grid)
-    metrics["baselines"] = baselines(training, training_grid.n_nodes, table, grid.n_nodes)
+    answers = baselines(training, training_nodes, table, _nodes(grids))
+    metrics = scores(table, table["probability"], grids) | _beside_baselines(table, answers, grids)
     metrics["n_train"] = len(training["label"])
     if "epoch_probability" in table:
-        metrics["epochs"] = epoch_scores(table, grid)
+        metrics["epochs"] = epoch_scores(table, grids)
     return metrics
 
 
@@ -36,24 +37,23 @@ def describe(metrics: Mapping[str, Any]) -> str:
     return f"accuracy {metrics['accuracy']:.2%} on {metrics['n_test']:,} samples ({rules})"
 
 
-def scores(table: Columns, probability: NDArray, grid: Grid) -> dict[str, Any]:
+def scores(table: Columns, probability: NDArray, grids: Grids) -> dict[str, Any]:
     """The metrics of one classifier on the labelled rows of `table`. None where undefined."""
     labels, predicted = table["label"], probability >= 0.5
     (tn, fp), (fn, tp) = confusion = confusion_matrix(
         labels, predicted, labels=[False, True]
     ).tolist()
-    tpr, tnr = _share(tp, fn), _share(tn, fp)
     claimed, observed, counts = reliability(labels, probability)
     return {
         "accuracy": (tp + tn) / len(labels),
         "accuracy_interval": accuracy_interval(tp + tn, len(labels)),
-        "balanced_accuracy": None if tpr is None or tnr is None else (tpr + tnr) / 2,
+        "balanced_accuracy": _balanced(labels, predicted),
         "auc": auc(labels, probability),
         "ppv": _share(tp, fp),
         "npv": _share(tn, fn),
-        "tpr": tpr,
-        "tnr": tnr,
-        **diagram_scores(table, probability, grid),
+        "tpr": _share(tp, fn),
+        "tnr": _share(tn, fp),
+        **diagram_scores(table, probability, grids),
         "brier": brier_score_loss(labels, probability, pos_label=True),
         "calibration_error": np.average(abs(claimed - observed), weights=counts),
         "confusion": confusion,
@@ -62,15 +62,19 @@ def scores(table: Columns, probability: NDArray, grid: Grid) -> dict[str, Any]:
     }
 
 
-def diagram_scores(table: Columns, probability: NDArray, grid: Grid) -> dict[str, float | None]:
-    """How far the predicted phase diagram is from the exact one."""
-    exact = grid.diagram(table["bin"], table["label"])
-    predicted = grid.diagram(table["bin"], probability >= 0.5)
-    window = min(7, grid.bins_per_axis - 1) | 1  # odd, and no wider than the diagram
-    ssim = None
-    if window > 1:
-        ssim = structural_similarity(exact, predicted, win_size=window, data_range=1)
-    return {"mse": float(np.mean((exact - predicted) ** 2)), "ssim": ssim}
+def diagram_scores(table: Columns, probability: NDArray, grids: Grids) -> dict[str, Any]:
+    """How far the predicted phase diagram is from the exact one; for a mix, on average."""
+    errors, similarities = [], []
+    for grid in grids.values():
+        exact = grid.diagram(table["bin"], table["label"])
+        predicted = grid.diagram(table["bin"], probability >= 0.5)
+        errors.append(np.mean((exact - predicted) ** 2))
+        window = min(7, grid.bins_per_axis - 1) | 1  # odd, and no wider than the diagram
+        if window > 1:
+            similarities.append(
+                structural_similarity(exact, predicted, win_size=window, data_range=1)
+            )
+    return {"mse": np.mean(errors), "ssim": np.mean(similarities) if similarities else None}
 
 
 def reliability(labels: NDArray, probability: NDArray) -> tuple[NDArray, NDArray, NDArray]:
@@ -82,57 +86,79 @@ def reliability(labels: NDArray, probability: NDArray) -> tuple[NDArray, NDArray
     return claimed, observed, counts[used]
 
 
-def baselines(
-    training: Columns, training_nodes: int, test: Columns, test_nodes: int
-) -> dict[str, float]:
-    """The accuracy of three simple rules on `test`. Those that learn see only `training`."""
+def baselines(training: Columns, training_nodes: int, test: Columns, test_nodes: int) -> Columns:
+    """The answers of three simple rules on `test`. Those that learn see only `training`."""
     majority = np.full(len(test["label"]), training["label"].mean() > 0.5)
     trees = HistGradientBoostingClassifier(early_stopping=False, random_state=0)
     trees.fit(_densities(training, training_nodes), training["label"])
-    answers = {
+    return {
         "majority": majority,
         "edge_count": trees.predict(_densities(test, test_nodes)).astype(bool),
         "min_degree": superdiffusive(
             np.column_stack([test["layer_min_degree"], test["min_degree"]])
         ),
     }
-    return {name: np.mean(answer == test["label"]) for name, answer in answers.items()}
 
 
-def epoch_scores(table: Columns, grid: Grid) -> list[dict[str, Any]]:
+def epoch_scores(table: Columns, grids: Grids) -> list[dict[str, Any]]:
     """Accuracy, MSE and SSIM with each epoch's weights, from the column `epoch_probability`."""
     return [
         {
             "epoch": epoch,
             "accuracy": np.mean((probability >= 0.5) == table["label"]),
-            **diagram_scores(table, probability, grid),
+            **diagram_scores(table, probability, grids),
         }
         for epoch, probability in enumerate(table["epoch_probability"].T, 1)
     ]
 
 
-def cross_validation_scores(table: Columns, grid: Grid) -> dict[str, Any]:
+def cross_validation_scores(table: Columns, grids: Grids) -> dict[str, Any]:
     """Metrics of the pooled held-out predictions, of each fold, and of each epoch."""
-    by_fold, by_rule = [], []
+    by_fold, answers = [], dict[str, NDArray]()
     for fold in np.unique(table["fold"]):
-        held, rest = (
-            {name: column[rows] for name, column in table.items()}
-            for rows in (table["fold"] == fold, table["fold"] != fold)
-        )
+        is_held = table["fold"] == fold
+        held, rest = _rows(table, is_held), _rows(table, ~is_held)
         labels, probability = held["label"], held["probability"]
         by_fold.append(
             {"accuracy": np.mean((probability >= 0.5) == labels), "auc": auc(labels, probability)}
         )
-        by_rule.append(baselines(rest, grid.n_nodes, held, grid.n_nodes))
-    sizes = np.bincount(table["fold"])
-    return scores(table, table["probability"], grid) | {
-        "baselines": {
-            name: np.average([row[name] for row in by_rule], weights=sizes) for name in by_rule[0]
-        },
+        for name, answer in baselines(rest, _nodes(grids), held, _nodes(grids)).items():
+            answers.setdefault(name, np.empty_like(is_held))[is_held] = answer
+    return {
+        **scores(table, table["probability"], grids),
+        **_beside_baselines(table, answers, grids),
         "accuracy_sd": np.std([fold["accuracy"] for fold in by_fold], ddof=1),
         "folds": by_fold,
-        "epochs": epoch_scores(table, grid),
+        "epochs": epoch_scores(table, grids),
     }
+
+
+def _beside_baselines(table: Columns, answers: Columns, grids: Grids) -> dict[str, Any]:
+    """The baselines' accuracies, and for a mix all scores of each of its `ensembles`."""
+    labels = table["label"]
+    found: dict[str, Any] = {
+        "baselines": {name: np.mean(answer == labels) for name, answer in answers.items()},
+        "baselines_balanced": {name: _balanced(labels, answer) for name, answer in answers.items()},
+    }
+    for name in filter(None, grids):
+        rows, alone = grids[name].holds(table["bin"]), {"": grids[name]}
+        own = _rows(table, rows)
+        beside = _beside_baselines(own, _rows(answers, rows), alone)
+        found.setdefault("ensembles", {})[name] = scores(own, own["probability"], alone) | beside
+    return found
+
+
+def _balanced(labels: NDArray, answers: NDArray) -> float | None:
+    has_both = labels.any() and not labels.all()
+    return (answers[labels].mean() + 1 - answers[~labels].mean()) / 2 if has_both else None
+
+
+def _rows(table: Columns, rows: NDArray) -> Columns:
+    return {name: column[rows] for name, column in table.items()}
+
+
+def _nodes(grids: Grids) -> int:
+    return next(iter(grids.values())).n_nodes
 
 
 def accuracy_interval(right: int, total: int) -> list[float]:

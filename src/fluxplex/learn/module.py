@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor
 
+from fluxplex.ensembles.own_code import run_file
 from fluxplex.ensembles.packing import batches
 from fluxplex.ensembles.samples import Samples
 from fluxplex.learn.device import CPU_CELLS, unpack_on_device
@@ -30,16 +32,21 @@ class Classifier(pl.LightningModule):
         settings: Mapping[str, Any],
         devices: int = 1,
         cells: int = CPU_CELLS,
+        code: Path | None = None,
     ) -> None:
         super().__init__()
-        self.samples, self.settings = samples, settings
+        self.samples, self.settings, self.code = samples, settings, code
         self.schedule = Schedule(samples.labels, settings)
-        self.model = build(settings)
+        self.model = build(settings, code)
         self.model.cells = cells
         self.limit = self.model.batch_limit(samples.n_nodes, samples.n_layers)
         # A batch that is too large for memory passes in parts, whose gradients add up.
         self.parts = math.ceil(settings["batch_size"] // devices / self.limit)
         self.loss_sum: Tensor | float = 0.0
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another training process must run the user's code before it can take in their classes."""
+        return {"own_module": _OwnCode(self.code) if self.code else None, **super().__getstate__()}
 
     def configure_optimizers(self) -> Any:
         rate, l2 = self.settings["learning_rate"], self.settings.get("l2", 0)
@@ -118,6 +125,14 @@ class Classifier(pl.LightningModule):
         packed, labels, gaps = batch
         with mixed_precision(self.model, self.device):
             return self.model.loss(unpack_on_device(packed, self.samples.n_nodes), labels, gaps)
+
+
+class _OwnCode:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return run_file, (self.file,)
 
 
 class _Round:

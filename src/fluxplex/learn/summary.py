@@ -3,7 +3,6 @@
 import timeit
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from fluxplex.ensembles.gaps import spectral_gaps
 from fluxplex.ensembles.packing import unpack
 from fluxplex.ensembles.samples import Samples
 from fluxplex.learn.evaluation import accuracy_interval
-from fluxplex.learn.predictor import load_model
+from fluxplex.learn.predictor import Predictor
 
 # What the paper reports, by data set: for comparison only.
 PAPER: dict[str, dict[str, dict[str, float]]] = {
@@ -26,9 +25,13 @@ PAPER: dict[str, dict[str, dict[str, float]]] = {
 
 
 def summary_rows(
-    data: str, metrics: Mapping[str, dict], models: Mapping[str, Path], samples: Samples
+    data: str,
+    metrics: Mapping[str, dict],
+    models: Mapping[str, Predictor],
+    samples: Samples,
+    coupling: float,
 ) -> list[dict[str, Any]]:
-    """Costs are timed here, side by side on the CPU, on the same random test samples."""
+    """Costs are timed here, side by side, on the same random test samples."""
     count = min(len(samples), max(8, 2 * 10**6 // samples.n_nodes**2))
     rows = np.random.default_rng(0).choice(len(samples), count, replace=False)
     adjacency = unpack(samples.take(rows), samples.n_nodes)
@@ -44,12 +47,15 @@ def summary_rows(
         {"name": name, "kind": "model", **accuracy(scores["accuracy"])}
         | {key: scores[key] for key in ("balanced_accuracy", "auc", "ssim", "training_seconds")}
         | {f"paper_{key}": value for key, value in PAPER.get(data, {}).get(name, {}).items()}
-        | {"microseconds_a_sample": cost(load_model(models[name], "cpu").probability)}
+        | {"microseconds_a_sample": cost(models[name].probability)}
         for name, scores in metrics.items()
     ]
-    for name, share in next(iter(metrics.values()))["baselines"].items():
-        table.append({"name": name, "kind": "baseline", **accuracy(share)})
+    first = next(iter(metrics.values()))
+    for name, share in first["baselines"].items():
+        balanced = {"balanced_accuracy": first["baselines_balanced"][name]}
+        table.append({"name": name, "kind": "baseline", **accuracy(share), **balanced})
+    solver = partial(spectral_gaps, coupling=coupling, directed=samples.directed)
     return [
         *table,
-        {"name": "exact solver", "kind": "exact", "microseconds_a_sample": cost(spectral_gaps)},
+        {"name": "exact solver", "kind": "exact", "microseconds_a_sample": cost(solver)},
     ]

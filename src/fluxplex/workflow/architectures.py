@@ -4,40 +4,31 @@ import ast
 from collections.abc import Mapping
 from typing import Any
 
-from fluxplex.ensembles.plan import parse_name
+from fluxplex.ensembles.own_code import defined_in
+from fluxplex.ensembles.plan import Split
 from fluxplex.errors import InputError
 from fluxplex.learn.architectures import architecture_file
 
 
-def check_model(name: str, recipe: Mapping[str, Any]) -> None:
-    """Refuse an entry of the config's `models` with options that its architecture lacks."""
-    constructor = _member(recipe["architecture"], "__init__")
-    allowed = [argument.arg for argument in constructor.args.args[3:] + constructor.args.kwonlyargs]
-    if unknown := set(recipe.get("options", {})) - set(allowed):
+def check_data(config: Mapping[str, Any], name: str, trained_on: str, tested_on: str) -> None:
+    """Refuse data that the model `name` cannot learn from, or cannot be tested on."""
+    training, test = Split.of(config, trained_on, "train"), Split.of(config, tested_on, "test")
+    for data, split in ((trained_on, training), (tested_on, test)):
+        if split.sweeps_coupling:
+            raise InputError(
+                f"{data} sweeps the coupling, which no model sees; ask for results/phase_{data}, "
+                "or fix the coupling"
+            )
+    refusal = f"so {name}_{trained_on} cannot be tested on {tested_on}; ask for {name}_{tested_on}"
+    if test.settings.get("directed") and not training.settings.get("directed"):
+        raise InputError(f"a model of undirected layers takes no directed ones, {refusal}")
+    same_size = all(training.settings[x] == test.settings[x] for x in ("n_nodes", "n_layers"))
+    if not same_size and not _takes_any_size(config["models"][name]["architecture"]):
         raise InputError(
-            f"models.{name}.options: unknown key {', '.join(map(repr, sorted(unknown)))}; "
-            f"the keys allowed are {', '.join(allowed) or 'none'}"
+            f"{name} takes only the numbers of nodes and layers that it was trained on, {refusal}"
         )
 
 
-def check_sizes(name: str, recipe: Mapping[str, Any], trained_on: str, tested_on: str) -> None:
-    """Refuse to test a model on a size other than its own, unless it declares `any_size`."""
-    flag = _member(recipe["architecture"], "any_size")
-    same_size = parse_name(trained_on)[:2] == parse_name(tested_on)[:2]
-    if not same_size and not (flag and ast.literal_eval(flag.value)):
-        raise InputError(
-            f"{name} takes only the numbers of nodes and layers that it was trained on, so "
-            f"{name}_{trained_on} cannot be tested on {tested_on}; ask for {name}_{tested_on}"
-        )
-
-
-def _member(architecture: str, name: str) -> Any:
-    for node in ast.parse(architecture_file(architecture).read_bytes()).body:
-        if isinstance(node, ast.ClassDef) and node.name == "Model":
-            for member in node.body:
-                if isinstance(member, ast.FunctionDef) and member.name == name:
-                    return member
-                if isinstance(member, ast.Assign) and ast.unparse(member.targets[0]) == name:
-                    return member
-            return None
-    raise InputError(f"{architecture_file(architecture)} defines no class Model")
+def _takes_any_size(architecture: str) -> bool:
+    members = defined_in(architecture_file(architecture), "Model").body
+    return any(ast.unparse(x) in ("any_size = True", "any_size: bool = True") for x in members)

@@ -10,16 +10,18 @@ class Model(Architecture):
     """One ReLU hidden layer over the upper triangles of all layers, laid end to end.
 
     For two layers that is the paper's input, one triangle a layer, less its empty diagonal.
+    Directed layers give both their triangles.
     """
 
     pairs: Tensor
 
     def __init__(self, n_nodes: int, n_layers: int, width: int = 128, dropout: float = 0) -> None:
         super().__init__()
-        rows, columns = torch.triu_indices(n_nodes, n_nodes, 1)
-        self.register_buffer("pairs", rows * n_nodes + columns, persistent=False)
+        cells = torch.ones(n_nodes, n_nodes).fill_diagonal_(0)
+        pairs = (cells if self.directed else cells.triu()).flatten().nonzero()[:, 0]
+        self.register_buffer("pairs", pairs, persistent=False)
         self.network = nn.Sequential(
-            nn.Linear(n_layers * len(rows), width),
+            nn.Linear(n_layers * len(pairs), width),
             nn.ReLU(),
             nn.Dropout(dropout),
             nn.Linear(width, 1),

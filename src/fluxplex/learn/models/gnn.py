@@ -1,115 +1,184 @@
-"""A graph network that estimates each λ2 from the adjacency matrices, and compares them.
+"""A graph network that estimates each λ2 by watching a few marked nodes, and compares them.
 
-In a random graph λ2 lies a little below the minimum degree, by an amount that depends on how the
-nodes of low degree are joined. One tower, shared by the layers and their mean, learns that amount
-in a fixed number of rounds of message passing. Degrees and messages are measured in units of the
-graph's own spread, so what it learns at one N holds at others.
+One tower is shared by the layers and their mean. It marks the least connected nodes, as
+position-aware networks mark anchors (You, Ying and Leskovec 2019), and spreads each mark through a
+fixed number of graph convolutions. After each, a small recurrent network reads a few pooled
+statistics of the mark, and sets the coefficients of the next. Perceptrons read the estimate and
+the answer from its last state. It holds no eigensolver and no Rayleigh quotient: untrained, it is
+about as good as comparing minimum degrees.
+
+Degrees are measured in units of the graph's own spread, so what it learns at one N holds at others.
 """
 
-from collections.abc import Iterator
+import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid, silu, smooth_l1_loss
+from torch.nn.functional import binary_cross_entropy_with_logits, layer_norm, silu, softplus
 
 from fluxplex.learn.models import Architecture
 
+POOLED = 5  # statistics of a mark after a round
+SUMMARY = 8  # numbers that a graph passes on to the comparison, beside its λ2
+
 
 class Model(Architecture):
-    """Unchanged by relabelling the nodes or reordering the layers."""
+    """Unchanged by reordering the layers, or by relabelling nodes that their degrees, their
+    neighbours' and those neighbours' tell apart.
+    """
 
     any_size = True
     mixed_precision = False  # labels hang on differences of a thousandth of λ2
     gradient_limit = 1.0
-    link: Tensor
 
-    def __init__(self, n_nodes: int, n_layers: int, width: int = 16, rounds: int = 8) -> None:
+    def __init__(
+        self, n_nodes: int, n_layers: int, width: int = 16, rounds: int = 10, marks: int = 8
+    ) -> None:
         super().__init__()
-        self.embed = nn.Linear(11, width)
+        if min(width, rounds, marks) < 1:
+            raise ValueError("width, rounds and marks must be at least 1")
+        self.marks = marks
+        self.embed = nn.Linear(7, width)
         self.rounds = nn.ModuleList(_Round(width) for _ in range(rounds))
-        self.readout = nn.Sequential(nn.Linear(width, 64), nn.SiLU(), nn.Linear(64, 2))
-        self.register_buffer("link", torch.ones(2))
+        self.readout = _perceptron(POOLED + width, 1 + SUMMARY)
+        self.compare = _perceptron(2 * SUMMARY + 2, 3)
 
     def forward(self, adjacency: Tensor) -> Tensor:
-        return _bend(self._estimate(adjacency)[0], self.link)
+        return self._estimate(adjacency)[0]
 
     def loss(self, adjacency: Tensor, labels: Tensor, gaps: Tensor) -> tuple[Tensor, Tensor]:
-        """The gaps teach the estimates; the labels teach only how far to trust their margin."""
-        logits, estimates = self._estimate(adjacency)
-        calibration = binary_cross_entropy_with_logits(logits, labels)
-        return smooth_l1_loss(estimates, gaps, beta=0.02) + 0.1 * calibration, logits
+        """The root of the gaps' errors, which rewards precision, and the labels' cross-entropy."""
+        logits, estimates, spread = self._estimate(adjacency)
+        errors = (((estimates - gaps) / spread).square() + 1e-5) ** 0.25
+        return 10 * errors.mean() + binary_cross_entropy_with_logits(logits, labels), logits
 
-    def calibrate(self, batches: Iterator[tuple[Tensor, Tensor]]) -> None:
-        """Fit the link from margin to probability, by maximum likelihood on a grid.
-
-        The estimates' errors have heavy tails, so a plain logistic link is too timid on close
-        calls. The validation set has too few of those to fit it, and the network is too small to
-        overfit the training set.
-        """
-        signed = torch.cat([self._estimate(graphs)[0] * (2 * y - 1) for graphs, y in batches])
-        values = torch.logspace(-1.3, 1, 32, device=signed.device)
-        links = torch.cartesian_prod(values, values)
-        likelihood = torch.stack([logsigmoid(_bend(signed, link)).sum() for link in links])
-        self.link.copy_(links[likelihood.argmax()])
-
-    def _estimate(self, adjacency: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits (samples,) and the estimated gaps (samples, layers + 1)."""
+    def _estimate(self, adjacency: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The logits (samples,), and each gap and its unit (samples, layers + 1)."""
         graphs = torch.cat([adjacency, adjacency.mean(1, keepdim=True)], 1)
-        gaps, confidence, lowest = (
-            self._tower(graphs.flatten(0, 1)).unflatten(0, graphs.shape[:2]).unbind(2)
+        # In the limit the mean is a graph like any other. At a finite coupling it is told apart.
+        is_coupled = graphs.new_zeros(graphs.shape[:2])
+        is_coupled[:, -1] = math.isfinite(self.coupling)
+        found = self._tower(graphs.flatten(0, 1), is_coupled.view(-1, 1, 1)).unflatten(
+            0, graphs.shape[:2]
         )
-        margin = gaps[:, -1] - gaps[:, :-1].amax(1)
-        logits = margin.detach() * (confidence[:, -1] + 2.5).exp()
+        gaps, spread, lowest, summary = *found[..., :3].unbind(2), found[..., 3:]
+        best = gaps[:, :-1].amax(1)
+        is_best = (gaps[:, :-1] == best[:, None]).unsqueeze(2)
+        of_best = (summary[:, :-1] * is_best).sum(1) / is_best.sum(1)
+        whole = gaps[:, -1].detach()
+        if not self.directed:  # the links between layers alone set this bound
+            whole = whole.clamp(max=adjacency.shape[1] * self.coupling)
+        sizes = 0.3 * (torch.stack([best.detach(), whole], 1) + 0.01).log()
+        sharpness, bias, slope = self.compare(
+            torch.cat([of_best, summary[:, -1], sizes], 1)
+        ).unbind(1)
+        margin = (whole - best.detach()) / spread[:, -1] * (3.5 + _within(sharpness, 6)).exp()
+        logits = margin.asinh() * (1 + _within(slope, 2)).exp() + _within(bias, 20)
         # A node without any edge disconnects the multiplex, although all gaps then tie at 0.
-        return logits.where(lowest[:, -1] > 0, -20), gaps
+        return logits.where(lowest[:, -1] > 0, -20), gaps, spread
 
-    def _tower(self, graphs: Tensor) -> Tensor:
-        """(graphs, N, N), overwritten -> (graphs, 3): λ2, log confidence and minimum degree."""
+    def _tower(self, graphs: Tensor, is_coupled: Tensor) -> Tensor:
+        """(graphs, N, N) -> (graphs, 3 + SUMMARY): λ2, the spread, the lowest degree, a summary.
+
+        All that describes the nodes is (graphs, 1 or marks, N).
+        """
         n = graphs.shape[-1]
-        degree = graphs.sum(2, keepdim=True)  # (graphs, N, 1), like all that describes a node
-        lowest = degree.amin(1, keepdim=True)
-        density = degree.mean(1, keepdim=True) / (n - 1)
-        graphs.sub_(density).diagonal(dim1=1, dim2=2).zero_()
-        variance = torch.linalg.vector_norm(graphs, dim=2, keepdim=True).square()
-        spread = (variance.mean(1, keepdim=True) + 0.25).sqrt()
-        graphs.div_(spread)
-        excess = (degree - lowest) / spread
-        near = 1 / (1 + 2 * excess)  # a node's say falls with its degree's excess over the lowest
+        degree = graphs.sum(2).unsqueeze(1)
+        # With direction, one node may have no arc out of it and the graph still have a gap.
+        lowest = degree.topk(1 + self.directed, largest=False).values[..., -1:]
+        density = degree.mean(2, keepdim=True) / (n - 1)
+        squares = torch.linalg.vector_norm(graphs, dim=(1, 2), keepdim=True).square()
+        spread = ((squares / n - (n - 1) * density**2).clamp(min=0) + 0.25).sqrt()
+        links, excess = graphs.mT / spread, ((degree - lowest) / spread).clamp(min=0)
 
-        features = [near, *((-rate * excess).exp() for rate in (1, 3, 8)), excess.log1p()]
-        features += [(variance / spread**2).log1p(), near.mean(1, keepdim=True)]
-        features += [1 / spread, density - 0.5, 1 / (1 + lowest), 1 / (n - lowest)]
-        nodes = self.embed(torch.cat(torch.broadcast_tensors(*features), 2))  # (graphs, N, width)
-        focus = -3 * excess
-        whole = focus.softmax(1).mT @ nodes  # (graphs, 1, width)
+        # Low nodes are marked, and among equals those with more low nodes nearby.
+        low = 1 / (1 + 2 * excess)
+        beside = low @ links
+        beyond = beside @ links
+        rank = (
+            excess - 0.3 * beside / spread - 0.01 * beyond / (beyond.amax(2, keepdim=True) + 1e-6)
+        )
+        marked = rank.topk(min(self.marks, n), largest=False).indices.mT
+        mark = graphs.new_zeros(*marked.shape[:2], n).scatter_(2, marked, 1)
+
+        features = [(mark @ excess.mT).log1p(), excess.mean(2, keepdim=True).log1p()]
+        features += [
+            low.mean(2, keepdim=True),
+            1 / spread,
+            density - 0.5,
+            1 / (1 + lowest),
+            is_coupled,
+        ]
+        state = self.embed(torch.cat(torch.broadcast_tensors(*features), 2))
+        seen = torch.cat([state.new_zeros(*marked.shape[:2], POOLED), _normalised(state)], 2)
+        mark, before = mark - 1 / n, torch.zeros_like(mark)
         for step in self.rounds:
-            nodes, whole = step(nodes, whole, graphs, near, focus)
-        correction, confidence = self.readout(whole).chunk(2, 2)
-        gap = (lowest + spread * (correction - 0.5)) * (lowest > 0)
-        return torch.cat([gap, confidence, lowest], 2)[:, 0]
+            mark, before, state, seen = step(mark, before, state, seen, links, excess)
 
-
-def _bend(logits: Tensor, link: Tensor) -> Tensor:
-    """Steep near 0, and logarithmic far from it."""
-    return link[0] * (link[1] * logits).asinh()
+        drop, summary = self.readout(seen).split([1, SUMMARY], 2)
+        # No λ2 of an undirected graph exceeds this (Fiedler 1973).
+        ceiling = lowest * n / (n - 1) + 3 * spread * self.directed * (lowest > 0)
+        gap, chosen = (ceiling * (-softplus(drop) / (ceiling / spread + 1e-3)).exp()).min(
+            1, keepdim=True
+        )
+        summary = summary.gather(1, chosen.expand(-1, -1, SUMMARY))
+        return torch.cat([gap, spread, lowest, summary], 2)[:, 0]
 
 
 class _Round(nn.Module):
-    """Nodes hear their neighbours and the whole graph, which is then pooled again by attention."""
+    """A graph convolution with a self-loop and skip connections, then instance normalisation.
+
+    Its coefficients are bounded and its state is normalised, so no weights make it overflow.
+    Both move slowly with the weights: a rate that suits the readout would upset the convolutions.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.send, self.context, self.gate, self.update = (
-            nn.Linear(width, width) for _ in range(4)
-        )
-        self.keep = nn.Linear(width, width, bias=False)
-        self.attend = nn.Linear(width, 1, bias=False)
+        self.coefficients = nn.Linear(POOLED + width, 4)
+        self.read, self.write = nn.Linear(POOLED + width, width), nn.Linear(width, width)
+        with torch.no_grad():
+            for parameter in (*self.coefficients.parameters(), *self.write.parameters()):
+                parameter *= 0.5
 
     def forward(
-        self, nodes: Tensor, whole: Tensor, graphs: Tensor, near: Tensor, focus: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        heard = torch.baddbmm(
-            self.keep(nodes) + self.context(whole), graphs, self.send(nodes) * near
+        self,
+        mark: Tensor,
+        before: Tensor,
+        state: Tensor,
+        seen: Tensor,
+        links: Tensor,
+        excess: Tensor,
+    ) -> tuple[Tensor, ...]:
+        chosen = (self.coefficients(seen) / 24).tanh()
+        softness, loop, gain, skip = chosen.unsqueeze(3).unbind(2)
+        message = (mark @ links + (4 * loop).sinh() * mark) / (
+            excess + (4 * softness).exp()
+        ) - 0.5 * mark
+        new = mark + (0.7 + (4 * gain).tanh()) * message + (4 * skip).tanh() * before
+        new = new - new.mean(2, keepdim=True)
+        squares = new.square()
+        size = squares.sum(2, keepdim=True) + 1e-12
+        pooled = [
+            4 * loop,
+            size.log().asinh(),
+            0.5 * (10 * (message * mark).sum(2, keepdim=True)).asinh(),
+            (squares @ excess.mT / size).log1p(),
+            0.2 * (message.square().sum(2, keepdim=True) + 1e-4).log(),
+        ]
+        state = state + 0.3 * self.write(
+            silu(self.read(torch.cat([*pooled, seen[..., POOLED:]], 2)))
         )
-        nodes = nodes + self.update(silu(heard) * self.gate(nodes).tanh())
-        return nodes, (self.attend(nodes) + focus).mT.softmax(2) @ nodes
+        scale = size.rsqrt()
+        return new * scale, mark * scale, state, torch.cat([*pooled, _normalised(state)], 2)
+
+
+def _perceptron(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, 32), nn.SiLU(), nn.Linear(32, outputs))
+
+
+def _normalised(state: Tensor) -> Tensor:
+    return layer_norm(state, state.shape[-1:])
+
+
+def _within(values: Tensor, bound: float) -> Tensor:
+    return bound * (values / bound).tanh()
