@@ -51,13 +51,10 @@ class Classifier(pl.LightningModule):
     def configure_optimizers(self) -> Any:
         rate, l2 = self.settings["learning_rate"], self.settings.get("l2", 0)
         adam = torch.optim.Adam(self.parameters(), rate, weight_decay=l2, fused=True)
-        steps = self.schedule.rounds * self.schedule.steps_per_round
-
-        def one_cycle(step: int) -> float:
-            done = (step + 0.5) / steps
-            return min(done / 0.1, (1 - done) / 0.9)
-
-        cycle = torch.optim.lr_scheduler.LambdaLR(adam, one_cycle)
+        steps = max(20, self.schedule.rounds * self.schedule.steps_per_round)  # two to rise in
+        cycle = torch.optim.lr_scheduler.OneCycleLR(
+            adam, rate, steps, pct_start=0.1, anneal_strategy="linear", cycle_momentum=False
+        )
         return {"optimizer": adam, "lr_scheduler": {"scheduler": cycle, "interval": "step"}}
 
     def train_dataloader(self) -> "_Round":
@@ -73,12 +70,6 @@ class Classifier(pl.LightningModule):
         loss = loss * len(batch[1]) / self.schedule.batch_size  # its share of the whole batch
         self.loss_sum += loss.detach()
         return loss * self.parts * self.trainer.world_size  # Lightning and DDP divide by these
-
-    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        if self.model.gradient_limit:
-            torch.nn.utils.clip_grad_norm_(
-                self.parameters(), self.model.gradient_limit, foreach=True
-            )
 
     @torch.no_grad()
     def round_metrics(self) -> dict[str, float]:

@@ -16,9 +16,17 @@ Rows = NDArray[np.intp]
 
 
 def folds(labels: NDArray[np.bool_], count: int, seed: int) -> Rows:
-    """Each sample's fold. Dealing the shuffled classes out in turn keeps their shares."""
-    order = np.lexsort((np.random.default_rng([seed, 0]).random(len(labels)), labels))
-    return np.argsort(order) % count
+    """Each sample's fold. All have the same shares of the classes."""
+    from sklearn.model_selection import StratifiedKFold  # half a second that only folds need
+
+    if np.bincount(labels).max() < count:
+        raise InputError(f"{len(labels)} samples are too few for {count} folds")
+    fold, shuffle = np.empty(len(labels), np.intp), np.random.RandomState(np.random.MT19937(seed))
+    for k, (_, held) in enumerate(
+        StratifiedKFold(count, shuffle=True, random_state=shuffle).split(labels, labels)
+    ):
+        fold[held] = k
+    return fold
 
 
 class Schedule:

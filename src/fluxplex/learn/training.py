@@ -89,6 +89,7 @@ def _fit(
             callbacks=[Journal(folder, report)],
             max_epochs=module.schedule.rounds,
             accumulate_grad_batches=module.parts,
+            gradient_clip_val=module.model.gradient_limit,
             use_distributed_sampler=False,
             logger=False,
             enable_checkpointing=False,
