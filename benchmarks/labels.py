@@ -1,14 +1,18 @@
 """Sampling and labelling a duplex, on one core, beside NumPy and the paper's recipe."""
 
-from functools import partial
+from functools import cache, partial
 
 import networkx as nx
 import numba
 import numpy as np
+import yaml
 from threadpoolctl import threadpool_limits
 
 import fluxplex
-from benchmarks.harness import Row, best_time
+from benchmarks.harness import ROOT, Row, best_time
+from fluxplex.ensembles.labelling import label_bins
+from fluxplex.ensembles.plan import Split
+from fluxplex.ensembles.shards import sample_bins
 
 CORES = numba.get_num_threads()
 
@@ -26,6 +30,39 @@ def batched_numpy(n, p):
         laplacians[..., range(n), range(n)] = -laplacians.sum(3)
         gaps.append(np.linalg.eigvalsh(laplacians)[..., 1])
     return gaps
+
+
+def ours_coupled(n, p, coupling):
+    return fluxplex.spectral_gaps(fluxplex.sample_multiplexes(n, p, seed=0), coupling)
+
+
+def numpy_coupled(n, p, coupling):
+    """Given the samples, which ours draws within its time."""
+    for chunk in np.array_split(_samples(n, len(p)), max(1, len(p) * n * n // 100_000)):
+        laplacians = -chunk.astype(float)
+        laplacians[..., range(n), range(n)] = chunk.sum(3)
+        supra = np.tile(coupling * np.kron([[1.0, -1], [-1, 1]], np.eye(n)), (len(chunk), 1, 1))
+        supra[:, :n, :n] += laplacians[:, 0]
+        supra[:, n:, n:] += laplacians[:, 1]
+        np.linalg.eigvalsh(laplacians), np.linalg.eigvalsh(supra)
+
+
+@cache
+def _samples(n, count):
+    return fluxplex.sample_multiplexes(n, np.random.default_rng(1).random((count, 2)), seed=0)
+
+
+def ensemble_rows():
+    """Drawing each of the config's ensembles as the workflow does, beside labelling it."""
+    config = yaml.safe_load((ROOT / "config.yaml").read_text())
+    config["grids"] = [{"train": {"step": 0.2, "per_bin": 20}}]
+    for name in ("ba", "ws", "sbm", "geo", "similar", "hubs", "directed"):
+        split = Split.of(config, f"n50_{name}", "train")
+        settings, bins, count = split.settings, range(split.n_bins), split.n_samples
+        drawing = best_time(partial(sample_bins, settings, bins))
+        labelling = best_time(partial(label_bins, sample_bins(settings, bins), settings, bins))
+        case = f"a duplex of {name}, N=50, one core"
+        yield Row("Sample", "library", case, drawing / count, "labelling it", labelling / count)
 
 
 def authors_recipe(n, p):
@@ -63,6 +100,11 @@ def rows(scratch):
             yield row(case, seconds, "NumPy eigvalsh", numpy, growth=growth)
             if more:
                 yield row(case, seconds, "networkx and eig", more[0])
+        for n, count, w in ((50, 1000, 1), (50, 1000, 10), (50, 1000, 1000), (500, 10, 100)):
+            jobs = [(partial(f, coupling=w), n, count) for f in (ours_coupled, numpy_coupled)]
+            seconds, numpy = each(*jobs, rounds=3)
+            yield row(f"a duplex, N={n}, w = {w}, one core", seconds, "NumPy eigvalsh", numpy)
+        yield from ensemble_rows()
     seconds, one_core = each((ours_on_all_cores, 100, 5000), (ours, 100, 5000))
     yield row(f"a duplex, N=100, {CORES} cores", seconds, "one core", one_core)
     numba.set_num_threads(CORES)

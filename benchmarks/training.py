@@ -4,6 +4,8 @@ import logging
 import math
 import time
 import warnings
+from functools import partial
+from unittest import mock
 
 import numpy as np
 import pytorch_lightning as pl
@@ -15,6 +17,7 @@ from benchmarks.harness import Row, best_time
 from fluxplex.ensembles.packing import pack
 from fluxplex.ensembles.samples import Samples
 from fluxplex.learn.device import cells_at_once, choose_device
+from fluxplex.learn.models import build, cnn
 from fluxplex.learn.module import Classifier
 from fluxplex.learn.predictor import Predictor
 
@@ -44,6 +47,10 @@ class Plain(pl.LightningModule):
 
     def configure_optimizers(self):
         return torch.optim.Adam(self.parameters())
+
+
+def dense_stack(image, layer):
+    return nn.functional.max_pool2d(layer(image), 2, ceil_mode=True).relu_()
 
 
 class Stopwatch(pl.Callback):
@@ -97,12 +104,39 @@ def rows(scratch):
             tuned = Plain(n).to(memory_format=torch.channels_last)
             best = step_time(tuned, steps, "bf16-mixed", train_dataloaders=iter(ready))
             yield Row("CNN training step", "library", case, seconds, "tuned Lightning", best)
+        else:  # the same step with torch's own pooling and backward pass
+            with mock.patch.object(cnn, "pooled_convolution", dense_stack):
+                dense = step_time(Classifier(samples, settings), steps)
+            yield Row("CNN training step", "library", case, seconds, "ours, all dense", dense)
         full = Classifier(samples, settings, cells=cells_at_once(DEVICE))
         full.model.mixed_precision = False  # as on hardware without bfloat16
         seconds = step_time(full, steps // 2)
         yield Row("CNN step in float32", "library", case, seconds, "plain Lightning", peer)
         count = 1024 if GPU else 256
         yield inference(module, plain, adjacency[:count], images[:count])
+    yield from graph_network()
+
+
+def graph_network():
+    """Its time does not depend on its weights."""
+    settings = {"architecture": "gnn", "n_nodes": 50, "n_layers": 2, "seed": 0}
+    model, times = Predictor(build(settings), settings, DEVICE), []
+    for n, count in ((50, 2000), (500, 40)):
+        adjacency = fluxplex.sample_multiplexes(n, np.random.default_rng(0).random((count, 2)), 0)
+        ours, exact = (
+            best_time(partial(f, adjacency)) / count
+            for f in (model.probability, fluxplex.spectral_gaps)
+        )
+        growth, times = ours / times[0] if times else None, [ours]
+        yield Row(
+            "gnn inference",
+            "library",
+            f"a sample, N={n}",
+            ours,
+            "the exact solver",
+            exact,
+            growth=growth,
+        )
 
 
 def inference(module, plain, adjacency, images):

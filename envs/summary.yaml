@@ -4,11 +4,11 @@ dependencies:
   - python=3.11
   - filelock>=3.15
   - lazy-loader>=0.4
+  - llvmlite>=0.44
   - matplotlib-base>=3.9,<4
   - mlflow=3.10.1
   - numba>=0.61
   - numpy>=2.0,<3
-  - pandas>=2.2,<3
   - pyarrow>=20,<24
   - pytorch-cpu>=2.10,<2.14
   - safetensors>=0.5

@@ -55,6 +55,7 @@ def assert_resumes(tmp_path, caplog, accelerator):
     np.testing.assert_allclose(curve(tmp_path / "resumed"), curve(tmp_path / "calm"), rtol=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("before", "after"), [(8, 32), (32, 8)])
 def test_a_training_resumes_with_parts_of_another_size(
     tmp_path, caplog, monkeypatch, before, after

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
-from fluxplex.ensembles.grid import Grid
-from fluxplex.learn.evaluation import baselines, scores
+from fluxplex.ensembles.grid import grids_of
+from fluxplex.learn.evaluation import held_out_scores, scores
 
-GRID = Grid(10, [{"generator": "erdos_renyi", "sweep": [0, 1]}] * 2, bins_per_axis=2, per_bin=2)
+ER = {"generators": [{"generator": "erdos_renyi", "sweep": [0, 1]}] * 2}
+SIZES = {"n_nodes": 10, "bins_per_axis": 2, "per_bin": 2}
+GRID = grids_of(SIZES | ER)
 BINS = np.arange(8) // 2
 
 
@@ -22,11 +24,27 @@ def test_undefined_scores_are_none():
     assert [found[key] for key in ("auc", "ppv", "tpr", "balanced_accuracy")] == [None] * 4
 
 
+def worked_table():
+    edges = np.tile([[10, 10], [10, 30], [40, 10]], (48, 1))
+    table = {"edges": edges, "layer_min_degree": edges // 10, "min_degree": np.ones(144)}
+    table |= {"bin": np.arange(144) // 18, "probability": 1.0 * (np.arange(144) < 72)}
+    return table | {"label": edges[:, 0] == edges[:, 1]}
+
+
+@pytest.mark.slow
 def test_baselines_learn_from_the_training_set_alone():
-    edges = np.tile([[10, 10], [10, 30], [40, 10]], (50, 1))
-    table = {"edges": edges, "layer_min_degree": edges // 10, "min_degree": np.ones(150)}
-    table["label"] = edges[:, 0] == edges[:, 1]
-    expected = {"majority": 2 / 3, "edge_count": 1, "min_degree": 1}
-    assert baselines(table, 10, table, 10) == pytest.approx(expected)
-    flipped = baselines(table, 10, table | {"label": ~table["label"]}, 10)
+    table, expected = worked_table(), {"majority": 2 / 3, "edge_count": 1, "min_degree": 1}
+    found = held_out_scores(table, GRID, table, 10)
+    assert found["baselines"] == pytest.approx(expected)
+    assert found["baselines_balanced"] == pytest.approx(expected | {"majority": 0.5})
+    flipped = held_out_scores(table | {"label": ~table["label"]}, GRID, table, 10)["baselines"]
     assert flipped == pytest.approx({name: 1 - value for name, value in expected.items()})
+
+
+@pytest.mark.slow
+def test_a_mix_is_scored_by_ensemble():
+    table, grids = worked_table(), grids_of(SIZES | {"mix": {"yes": ER, "no": ER}})
+    found = held_out_scores(table, grids, table, 10)
+    assert found["accuracy"] == 0.5 and found["mse"] == pytest.approx((4 / 9 + 1 / 9) / 2)
+    accuracies = {name: own["accuracy"] for name, own in found["ensembles"].items()}
+    assert accuracies == pytest.approx({"yes": 1 / 3, "no": 2 / 3})

@@ -43,7 +43,7 @@ def test_the_smaller_formats():
 
 def test_a_newer_format_or_a_missing_shard_is_refused(tmp_path):
     labels, settings = dataset.read_labels([FIXTURES / "test_0.parquet"])
-    dataset.write_columns(tmp_path / "new.parquet", Format("labels", 2), labels, settings)
+    dataset.write_columns(tmp_path / "new.parquet", Format("labels", 99), labels, settings)
     with pytest.raises(fluxplex.InputError, match="upgrade fluxplex"):
         dataset.read_labels([tmp_path / "new.parquet"])
     half = {name: column[:10] for name, column in labels.items()}

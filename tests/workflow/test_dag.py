@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+import yaml
 
 import fluxplex
 from fluxplex.ensembles.dataset import read_shard
@@ -17,7 +18,7 @@ from fluxplex.ensembles.packing import unpack
 ROOT = Path(__file__).parents[2]
 CNN = "results/cnn_n12"
 TARGETS = [CNN, "results/summary_n12", "results/gnn_n12_on_n9_l3_ws", "results/phase_n12"]
-TARGETS += ["results/fcnn_l2_n12_cv"]
+TARGETS += ["results/fcnn_l2_n12_cv", "results/phase_n12_w1.5"]
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +80,25 @@ def test_transfer_summary_and_phase(built):
     assert built.json("results/phase_n12/metrics.json")["positive_share"] == cnn["positive_share"]
 
 
+def test_two_couplings_label_the_same_samples_side_by_side(built):
+    limit, weak = (
+        pq.read_table(built.folder / f"results/phase_{data}/diagram.parquet").to_pandas()
+        for data in ("n12", "n12_w1.5")
+    )
+    assert (weak.share <= limit.share).all() and 0 < weak.wins.sum() < limit.wins.sum()
+    assert not list(built.folder.glob("results/data/n12_w1.5/*.arrow"))
+
+
+def test_every_result_has_a_finding_and_a_caption_for_each_figure(built):
+    for target in TARGETS:
+        page = built.json(f"{target}/finding.json")
+        assert set(page["captions"]) == {
+            path.name for path in (built.folder / target).glob("*.png")
+        }
+        assert "%" in page["finding"] and ("model" in page["tags"]) != ("phase" in target)
+    assert "at the coupling w = 1.5" in page["finding"]
+
+
 def test_mlflow_has_one_finished_run_a_result(built):
     results = sorted(path.parent.name for path in built.folder.glob("results/*/settings.json"))
     runs = built.runs()
@@ -113,6 +133,7 @@ def test_a_second_call_does_nothing(built):
     ("file", "addition", "stale"),
     [
         ("learn/classifier_figures.py", "EDIT = 1\n", {"evaluate"}),
+        ("ensembles/plan.py", "EDIT = 1\n", set()),
         ("ensembles/lanczos.py", "EDIT = 1\n", {"label", "train", "predict", "evaluate"}),
         ("learn/models/cnn.py", "EDIT = 1\n", {"train", "predict", "evaluate"}),
         ("learn/models/gnn.py", "EDIT = 1\n", set()),
@@ -146,11 +167,18 @@ def test_a_deleted_store_costs_nothing_and_can_be_refilled(built):
     assert len(built.runs(store)) == len(list(built.folder.glob("results/*/settings.json")))
 
 
-def test_a_new_architecture_is_one_file_and_one_entry(built):
-    guide = (ROOT / "docs/architecture.md").read_text()
-    source = guide.partition("## Add an architecture")[2].split("```")[1].removeprefix("python")
-    (built.root / "src/fluxplex/learn/models/degrees.py").write_text(source)
-    entry = {"architecture": "degrees", "epochs": 2, "batch_size": 32, "learning_rate": 0.01}
-    built.config["models"]["degrees"] = entry
-    built.run("results/degrees_n12")
-    assert built.json("results/degrees_n12/metrics.json")["auc"] > 0.6
+def test_the_manuals_own_generator_and_architecture_run_and_an_edit_reruns_them(built):
+    guide = (ROOT / "docs/studies.md").read_text()
+    for name in ("cliques.py", "degrees.py"):
+        _, source, _, entry, *_ = guide.partition(f"Save this as `{name}`")[2].split("```")
+        (built.folder / name).write_text(source.removeprefix("python"))
+        for key, value in yaml.safe_load(entry.removeprefix("yaml")).items():
+            built.config[key] = built.config.get(key, {}) | value
+    built.config["shard_mb"], shard_mb = 1, built.config["shard_mb"]
+    built.run(target := "results/degrees_n16_cliques")
+    assert built.json(f"{target}/metrics.json")["auc"] > 0.6
+    for name, stale in (("degrees.py", set()), ("cliques.py", {"sample", "label"})):
+        with (built.folder / name).open("a") as file:
+            file.write("EDIT = 1\n")
+        assert built.stale(target) == stale | {"train", "predict", "evaluate"}
+    built.config["shard_mb"] = shard_mb

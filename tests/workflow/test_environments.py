@@ -46,6 +46,8 @@ def modules(files):
     while pending:
         file = pending.pop()
         names = set(imports(file))
+        if file.match("learn/models/__init__.py"):  # which imports an architecture by its name
+            pending += file.parent.glob("[!_]*.py")
         tracker = "fluxplex.workflow.tracking.tracker.Tracker"
         if file.name == "job.py":  # only `result` and `live` need MLflow
             names -= {tracker}

@@ -23,6 +23,7 @@ HUGE = {"step": 1e-6, "per_bin": 30}
             {"grids": [{"train": HUGE, "test": HUGE}]},
             "30,000,000,000,000 samples",
         ),
+        ("results/gnn_n50_coupled", {}, "sweeps the coupling, which no model sees"),
         ("results/cnn_n50_l1", {}, "2 to 32 layers"),
         ("results/cnn_n50_on_n50_l3", {}, "cannot be tested on n50_l3"),
         ("results/cnn_n50", {"training": {"fold": 3}}, "unknown key 'fold'; the keys allowed are"),
@@ -33,7 +34,7 @@ HUGE = {"step": 1e-6, "per_bin": 30}
         (
             "results/phase_n50_mine",
             {"ensembles": {"mine": [{"generator": "watts_strogatz", "sweep": [0, 1]}]}},
-            "takes exactly these keys: sweep, neighbours",
+            "takes exactly these keys, each once: rewiring or sweep, neighbours",
         ),
     ],
 )

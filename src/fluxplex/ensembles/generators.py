@@ -130,7 +130,7 @@ def barabasi_albert(n_nodes: int, keys: Keys, m: Values) -> Graphs:
 def watts_strogatz(n_nodes: int, keys: Keys, rewiring: Values, neighbours: Values) -> Graphs:
     """A ring with `neighbours` on each side; each end of an edge moves with chance `rewiring`.
 
-    It moves to a random node, unless that would make a loop or a double edge.
+    It moves to a random node among those that make neither a loop nor a double edge.
     """
     graphs = np.zeros((len(keys), n_nodes, n_nodes), np.bool_)
     for g, key in enumerate(keys):
@@ -143,15 +143,16 @@ def watts_strogatz(n_nodes: int, keys: Keys, rewiring: Values, neighbours: Value
             i, j = order[place], order[(place + step + 1) % n_nodes]
             ends[edge, 0], ends[edge, 1] = i, j
             graph[i, j] = graph[j, i] = True
+        counter = ends.size
         for end in range(ends.size):
-            if _uniform(key, 2 * end) < rewiring[g]:
+            if _uniform(key, end) < rewiring[g]:
                 old, fixed = ends[end // 2, end % 2], ends[end // 2, 1 - end % 2]
-                new = int(_uniform(key, 2 * end + 1) * (n_nodes - 1))
-                new += new >= fixed
-                if not graph[fixed, new]:
-                    graph[fixed, old] = graph[old, fixed] = False
-                    graph[fixed, new] = graph[new, fixed] = True
-                    ends[end // 2, end % 2] = new
+                graph[fixed, old] = graph[old, fixed] = False
+                new = fixed
+                while new == fixed or graph[fixed, new]:
+                    new, counter = int(_uniform(key, counter) * n_nodes), counter + 1
+                graph[fixed, new] = graph[new, fixed] = True
+                ends[end // 2, end % 2] = new
     return graphs
 
 

@@ -143,10 +143,8 @@ def _draw_circles(axes: Axes, example: Example, vector: NDArray) -> None:
     shades = np.sign(vector) * np.sqrt(abs(vector) / abs(vector).max())
     for k, matrix in enumerate(example.analysis.matrices[:MOST_CIRCLES]):
         positions = np.column_stack([np.cos(angles) + 2.3 * k, np.sin(angles)])
-        source, target = (
-            ends[:: 1 + matrix.nnz // (2 * MOST_LINKS)] for ends in matrix.tocoo().coords
-        )
-        draw_links(axes, positions, np.minimum(source, target), np.maximum(source, target), False)
+        ends = np.unique(np.sort(matrix.tocoo().coords, axis=0), axis=1)
+        draw_links(axes, positions, ends[:, :: 1 + ends.shape[1] // MOST_LINKS], False)
         look = {"cmap": "RdBu_r", "vmin": -1, "vmax": 1, "edgecolors": "0.3"}
         axes.scatter(
             *positions.T, min(20, 900 / size), shades[k], linewidths=10 / max(size, 30), **look

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fluxplex.ensembles.own_code import logic_of
 from fluxplex.ensembles.packing import as_adjacency, pack
 from fluxplex.ensembles.samples import Samples
 from fluxplex.errors import InputError
+from fluxplex.learn.architectures import own_code
 from fluxplex.learn.predictor import Predictor
 from fluxplex.learn.training import train
 from fluxplex.multiplex.labels import superdiffusive
@@ -54,6 +56,8 @@ def train_model(
         "seed": _whole("seed", seed, least=0),
         "validation_share": 0.05,
     }
+    if code := own_code(str(architecture)):
+        settings["code"] = logic_of(code)  # so that an edit makes it another training
     if coupling is not None:
         is_limit = coupling == math.inf
         settings["data"] = {} if is_limit else {"coupling": _amount("coupling", coupling)}

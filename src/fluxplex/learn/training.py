@@ -16,7 +16,6 @@ from filelock import FileLock
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 
-from fluxplex.ensembles.own_code import logic_of
 from fluxplex.ensembles.samples import Samples
 from fluxplex.errors import InputError
 from fluxplex.learn.architectures import check_options, own_code
@@ -59,7 +58,6 @@ def train(
         "n_layers": samples.n_layers,
         "checksum": samples.checksum() if checksum is None else checksum,
         **({"directed": True} if samples.directed else {}),
-        **({"code": logic_of(code)} if code else {}),
     }
     module = Classifier(samples, sized, devices, cells_at_once(device), code)
     folder.mkdir(parents=True, exist_ok=True)
