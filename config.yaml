@@ -19,8 +19,8 @@ shard_mb: 16   # one job samples or labels this much; it never changes the data
 grids:
   - {nodes: 2,   layers: 2, train: {step: 0.02, per_bin: 30}, test: {step: 0.01, per_bin: 20}}
   - {nodes: 51,  layers: 2, train: {step: 0.02, per_bin: 10}, test: {step: 0.02, per_bin: 16}}
-  - {nodes: 101, layers: 2, train: {step: 0.02, per_bin: 3},  test: {step: 0.02, per_bin: 4}}
-  - {nodes: 301, layers: 2, train: {step: 0.02, per_bin: 1},  test: {step: 0.02, per_bin: 2}}
+  - {nodes: 101, layers: 2, train: {step: 0.02, per_bin: 6},  test: {step: 0.02, per_bin: 4}}
+  - {nodes: 301, layers: 2, train: {step: 0.02, per_bin: 2},  test: {step: 0.02, per_bin: 2}}
   - {nodes: 2,   layers: 3, train: {step: 0.05, per_bin: 13}, test: {step: 0.05, per_bin: 7}}
   - {nodes: 2,   layers: 4, train: {step: 0.1,  per_bin: 8},  test: {step: 0.1,  per_bin: 4}}
 

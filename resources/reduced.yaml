@@ -8,3 +8,6 @@ grids:
   - {nodes: 301, train: {step: 0.04, per_bin: 2}, test: {step: 0.04, per_bin: 2}}
   # 8,000 of each.
   - {layers: 3, train: {step: 0.05, per_bin: 1}, test: {step: 0.05, per_bin: 1}}
+
+models:
+  cnn: {epochs: 2}

@@ -3,6 +3,7 @@ import torch
 from torch import nn
 
 from fluxplex.learn.models._pooled_convolution import pooled_convolution
+from fluxplex.learn.models._threads import in_shares
 
 pytestmark = pytest.mark.slow  # the kernels compile
 
@@ -39,3 +40,26 @@ def test_in_bfloat16_they_differ_by_its_rounding():
         found, expected = (outputs(step, *given) for step in (pooled_convolution, literal))
     for ours, theirs in zip(found, expected, strict=True):
         assert (ours - theirs).abs().max() < 0.02 * theirs.abs().max()
+
+
+@pytest.fixture
+def three_threads():
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.mark.usefixtures("three_threads")
+def test_threads_share_the_samples_and_pass_an_interruption_on():
+    assert in_shares(lambda rows: list(range(7))[rows], 7) == [[0, 1], [2, 3], [4, 5, 6]]
+    test_values_and_gradients_are_torchs(7, 32, 64)
+    calls = []
+
+    def interrupted_once(rows):
+        calls.append(rows)
+        if calls[0] is rows and calls.count(rows) == 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        in_shares(interrupted_once, 7)

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 
-def graph_gaps(weights: NDArray, directed: bool) -> Floats:
+def graph_gaps(weights: NDArray, directed: bool) -> NDArray:
     """(graphs, N, N) -> (graphs,). With direction it is exactly 0 unless all reach one node."""
     if not directed:
         return np.linalg.eigvalsh(_laplacians(weights))[:, 1]
     reach = _reach(weights)
-    gaps, drains = np.zeros(len(weights)), reach.all(axis=1).any(axis=1)
+    gaps, drains = np.zeros(len(weights)), np.any(np.all(reach, axis=1), axis=1)
     gaps[drains] = _second(_laplacians(weights[drains]) * (reach & reach.mT)[drains], True).real
     return gaps
 
@@ -38,7 +38,7 @@ def strongly_coupled_gaps(layers: NDArray[np.bool_], couplings: Floats, directed
     count, n_layers, n, _ = layers.shape
     laplacians = _laplacians(layers)
     if directed:
-        reach = _reach(layers.any(axis=1))
+        reach = _reach(layers.sum(axis=1))
         laplacians *= (reach & reach.mT)[:, None]
     basis = np.linalg.eigh(n_layers * np.eye(n_layers) - 1)[1]  # the constant vector is the first
     turned = np.einsum("ka,kb,skij->saibj", basis, basis, laplacians).reshape(

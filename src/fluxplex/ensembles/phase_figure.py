@@ -106,22 +106,15 @@ def _mark_ties(axes: Axes, diagrams: Diagrams, grid: Grid) -> bool:
     bins = np.flatnonzero(diagrams["ties"] > diagrams["wins"])
     if len(grid.axes) != 2 or not len(bins):
         return False
-    size = (110 / grid.bins_per_axis) ** 2
-    axes.scatter(
-        *grid.centres(bins + grid.first_bin).T,
-        min(size, 20),
-        "red",
-        linewidths=0,
-        label="mostly ties",
-    )
-    axes.legend(
-        loc="upper center", bbox_to_anchor=(0.5, -0.14), markerscale=(20 / min(size, 20)) ** 0.5
-    )
+    x, y = grid.centres(bins + grid.first_bin).T
+    size = min(20, (110 / grid.bins_per_axis) ** 2)
+    axes.scatter(x, y, size, "red", linewidths=0, label="mostly ties")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), markerscale=(20 / size) ** 0.5)
     return True
 
 
 def _draw_example(side: FigureBase, letter: str, example: Example) -> None:
-    above, below = side.subfigures(2, height_ratios=[3.2, 1])
+    above, below = side.subfigures(2, height_ratios=[3.2, 1], squeeze=False)[:, 0]
     axes, analysis = above.subplots(), example.analysis
     draw_gap_curve(axes, analysis, example.curve)
     place = ", ".join(f"{value:.3g}" for value in example.place)
@@ -142,13 +135,13 @@ def _draw_circles(axes: Axes, example: Example, vector: NDArray) -> None:
     # The vector often sits on a few nodes; its root lets the others show their signs.
     shades = np.sign(vector) * np.sqrt(abs(vector) / abs(vector).max())
     for k, matrix in enumerate(example.analysis.matrices[:MOST_CIRCLES]):
-        positions = np.column_stack([np.cos(angles) + 2.3 * k, np.sin(angles)])
+        x, y = np.cos(angles) + 2.3 * k, np.sin(angles)
         ends = np.unique(np.sort(matrix.tocoo().coords, axis=0), axis=1)
-        draw_links(axes, positions, ends[:, :: 1 + ends.shape[1] // MOST_LINKS], False)
-        look = {"cmap": "RdBu_r", "vmin": -1, "vmax": 1, "edgecolors": "0.3"}
-        axes.scatter(
-            *positions.T, min(20, 900 / size), shades[k], linewidths=10 / max(size, 30), **look
+        draw_links(
+            axes, np.column_stack([x, y]), ends[:, :: 1 + ends.shape[1] // MOST_LINKS], False
         )
+        dots = axes.scatter(x, y, min(20, 900 / size), shades[k], cmap="RdBu_r", vmin=-1, vmax=1)
+        dots.set(edgecolor="0.3", linewidth=10 / max(size, 30))
     for links in axes.collections[::2]:
         links.set_alpha(0.3)
     axes.set_aspect("equal")

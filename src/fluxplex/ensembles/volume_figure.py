@@ -61,8 +61,8 @@ def _draw_volume(axes: Any, diagram: NDArray, walls: list[NDArray], grid: Grid) 
         _label(axes, name, axis, grid)
     axes.set_box_aspect(None, zoom=0.9)
     centres = (np.argwhere(diagram > 0.5).T + 0.5) / grid.bins_per_axis
-    look = {"s": 14, "edgecolors": "black", "linewidths": 0.3, "depthshade": False}
-    return axes.scatter(*centres, c=diagram[diagram > 0.5], vmin=0, vmax=1, **look)
+    marks = {"s": 14, "edgecolors": "black", "linewidths": 0.3, "depthshade": False}
+    return axes.scatter(*centres, c=diagram[diagram > 0.5], vmin=0, vmax=1, **marks)
 
 
 def _label(axes: Any, name: str, axis: Axis, grid: Grid) -> None:

@@ -50,7 +50,7 @@ def plot_classifier(
 
     `data` is the settings of the samples in `table`. Cross-validation has a history for each fold.
     """
-    captions = {}
+    captions: dict[str, str] = {}
     for member, grid in grids_of(data).items():
         title = f"{member or 'Samples'} labelled {coupling_in_words(data)}"
         captions |= _plot_diagrams(folder, f"_{member}" if member else "", table, grid, name, title)

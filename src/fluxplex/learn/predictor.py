@@ -62,7 +62,7 @@ class Predictor:
     def _checked(self, block: NDArray) -> Tensor:
         """On the device, as float32. A GPU is sent the cells as they are, and checks them."""
         kind = block.dtype if block.dtype in (bool, np.uint8, np.float32) else np.dtype(float)
-        block = np.require(block, kind, "CW")
+        block = np.require(block, kind, ["C", "W"])
         cells = torch.from_numpy(block).to(self.device)
         check_simple(block if cells.is_cpu else cells, self.model.directed)
         return cells.to(torch.float32, copy=True)  # a model may write into its input

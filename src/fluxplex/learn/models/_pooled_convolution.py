@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 from torch.nn.functional import conv2d, max_pool2d
 
 from fluxplex.learn.models._pooling_kernels import LANES, RUN, SIDE, gradients_of_samples, pool
@@ -35,7 +36,8 @@ class _OnCPU(torch.autograd.Function):
         return pooled
 
     @staticmethod
-    def backward(context: Any, upstream: Tensor) -> tuple[Tensor | None, Tensor, Tensor]:  # type: ignore[override]
+    @once_differentiable
+    def backward(context: Any, upstream: Tensor) -> tuple[Tensor | None, Tensor, Tensor]:
         image, weight, corner = context.saved_tensors
         (count, depth, side, _), filters = image.shape, len(weight)
         wanted, length = context.needs_input_grad[0], SIDE * depth

@@ -3,6 +3,7 @@
 Numba's own loops store such a sum after every term. This one is written in LLVM's portable vectors.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -13,9 +14,10 @@ from numba.extending import intrinsic
 LANES = 16  # floats in a vector
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_intrinsic: Callable[[Callable], Any] = intrinsic(prefer_literal=True)
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic
 def add_terms(_: Any, vectors: Any, out: Any, source: Any, terms: Any) -> Any:
     """For v below the constant `vectors`, and each float of a vector, without checking bounds:
 

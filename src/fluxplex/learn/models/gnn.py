@@ -61,7 +61,7 @@ class Model(Architecture):
         found = self._tower(graphs.flatten(0, 1), is_coupled.view(-1, 1, 1)).unflatten(
             0, graphs.shape[:2]
         )
-        gaps, spread, lowest, summary = *found[..., :3].unbind(2), found[..., 3:]
+        (gaps, spread, lowest), summary = found[..., :3].unbind(2), found[..., 3:]
         best = gaps[:, :-1].amax(1)
         is_best = (gaps[:, :-1] == best[:, None]).unsqueeze(2)
         of_best = (summary[:, :-1] * is_best).sum(1) / is_best.sum(1)
@@ -78,7 +78,7 @@ class Model(Architecture):
         return logits.where(lowest[:, -1] > 0, -20), gaps, spread
 
     def _tower(self, graphs: Tensor, is_coupled: Tensor) -> Tensor:
-        """(graphs, N, N) -> (graphs, 3 + SUMMARY): λ2, the spread, the lowest degree, a summary.
+        """(graphs, N, N), overwritten -> (graphs, 3 + SUMMARY): λ2, spread, lowest degree, summary.
 
         All that describes the nodes is (graphs, 1 or marks, N).
         """
@@ -89,7 +89,7 @@ class Model(Architecture):
         density = degree.mean(2, keepdim=True) / (n - 1)
         squares = torch.linalg.vector_norm(graphs, dim=(1, 2), keepdim=True).square()
         spread = ((squares / n - (n - 1) * density**2).clamp(min=0) + 0.25).sqrt()
-        links, excess = graphs.mT / spread, ((degree - lowest) / spread).clamp(min=0)
+        links, excess = graphs.div_(spread).mT, ((degree - lowest) / spread).clamp(min=0)
 
         # Low nodes are marked, and among equals those with more low nodes nearby.
         low = 1 / (1 + 2 * excess)
@@ -138,7 +138,7 @@ class _Round(nn.Module):
         self.read, self.write = nn.Linear(POOLED + width, width), nn.Linear(width, width)
         with torch.no_grad():
             for parameter in (*self.coefficients.parameters(), *self.write.parameters()):
-                parameter *= 0.5
+                parameter.mul_(0.5)
 
     def forward(
         self,
