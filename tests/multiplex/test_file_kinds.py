@@ -493,6 +493,8 @@ REFUSED = {
         "n_net": "*Vertices 9000000\n*Arcs :1\n1 2\n*Arcs :2\n1 2\n*Arcs :3\n1 2\n"
     },
     "8,000,000 nodes in 3 layers": {f"{x}_net": "*Vertices 8000000\n*Arcs\n1 2\n" for x in "xyz"},
+    "line 1: there is only a single layer": {"n_net": "*Vertices 9000000\n*Arcs\n1 2\n"},
+    "2,000 layers": {"n_csv": "from,to,layer\n" + "".join(f"a,b,{x}\n" for x in range(2000))},
     "200,000,000 nodes": {"n_dl": "dl n=200000000 format=edgelist1\ndata:\n1 2\n"},
     "5,000 layers": {"n_dl": "dl n=2 nm=5000\ndata:\n1 2\n"},
     "300,000,000 nodes": {"n_mtx": BANNER + "300000000 300000000 1\n1 2 1\n"},

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from fluxplex.errors import InputError
 from fluxplex.multiplex.advice import overtaking
@@ -23,6 +22,7 @@ from fluxplex.multiplex.verdict import Verdict, judge
 from fluxplex.progress import progress_bar
 from fluxplex.report.wording import counted
 from fluxplex.spectral.coupling import Coupling
+from fluxplex.spectral.threads import serial_libraries
 
 MAX_LINKS = 1_000
 _NAMED = 6  # of the nodes that a bridge cuts off
@@ -75,8 +75,7 @@ def improve(
         candidates, notes = read_candidates(Path(candidates), encoding)
     listed = None if candidates is None else as_candidates(candidates)
 
-    # One thread, since a threaded BLAS rounds differently, which could tip a close choice.
-    with threadpool_limits(1), progress_bar("choosing links", 0, "step", leave=False) as bar:
+    with serial_libraries(), progress_bar("choosing links", 0, "step", leave=False) as bar:
         layers = _layers_by_preference(multiplex, problem, in_layer)
         bridges: tuple[Bridge, ...] = ()
         if goal == "remove":

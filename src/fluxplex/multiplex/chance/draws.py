@@ -5,7 +5,6 @@ from functools import partial
 import joblib
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from fluxplex.errors import InputError
 from fluxplex.multiplex.chance.compiled_draws import Frame, draw_all
@@ -16,6 +15,7 @@ from fluxplex.spectral.connectivity import Layers, is_directed
 from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.laplacian import MAX_LINKS, SupraLaplacian, Vector
 from fluxplex.spectral.modes import lambda2, layer_lambda2
+from fluxplex.spectral.threads import serial_libraries
 
 _BATCH_EDGES = 50_000  # drawn in one compiled call, which then takes some 30 ms
 _PROCESS_DRAWS = 300  # of a small network: fewer take less time than starting processes does
@@ -84,7 +84,7 @@ def _solve_each(
 ) -> NDArray[np.float64]:
     """As `draw_all`, with the solver that takes direction and any range of weights."""
     results = np.full((len(seeds), 2), np.nan)
-    with threadpool_limits(1):  # a threaded BLAS rounds differently for each number of threads
+    with serial_libraries():
         for draw, seed in enumerate(seeds):
             layers = drawn(stubs, present, keeps_degrees, seed).layers()
             try:

@@ -110,7 +110,9 @@ class Assembly:
         chosen = _choose(wanted, names) if wanted else names
         check_size(len(self.nodes), list(chosen.values()))
         layers = {name: joined(self.parts[layer]) for layer, name in chosen.items()}
-        nodes = list(distinct({own: self.node_labels.get(own, own) for own in self.nodes}).values())
+        nodes = list(self.nodes)
+        if self.node_labels:
+            nodes = list(distinct({own: self.node_labels.get(own, own) for own in nodes}).values())
         if wanted:
             notes.append(f"kept {len(chosen)} of {counted(len(names), 'layer')}, and all nodes")
         if wanted and note_leftovers:
@@ -158,6 +160,8 @@ def _lookalikes(names: list[str]) -> list[str]:
     gists = [
         unicodedata.normalize("NFKC", x).casefold().removesuffix(".0").rstrip(".") for x in names
     ]
+    if len(set(gists)) == len(gists):
+        return []
     uses = Counter(gists)
     return [x for _, x in sorted((g, x) for g, x in zip(gists, names, strict=True) if uses[g] > 1)]
 

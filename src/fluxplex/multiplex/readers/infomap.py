@@ -25,7 +25,7 @@ def read_infomap(path: Path, blocks: list[Block], request: Request) -> Listing:
     links = []
     for block in blocks:
         if block.kind == "vertices":
-            check_declared(f"{path}, line {block.line}", whole_number(block.title) or 0, 1, request)
+            check_declared(f"{path}, line {block.line}", whole_number(block.title) or 0, 0, request)
             labels = {row[0]: row[0] for _, row in block.rows} | block.labels()
             continue
         if block.kind not in PLACES:

@@ -9,15 +9,19 @@ from fluxplex.multiplex.readers.options import Request
 MAX_ENTRIES = 400_000_000  # stored numbers of a file of matrices: a full one of 20,000 nodes
 MAX_DOCUMENT = 1_000_000_000  # bytes of a file that is parsed as a whole
 
+_MANY = 100_000  # nodes, from which naming them all takes longer than a refusal should
+
 
 def check_declared(place: str | Path, nodes: int, layers: int, request: Request) -> None:
-    """`place` declares so many nodes and layers, to which the other files add theirs."""
-    layers = max(2, request.kept_layers or layers + request.other_files)
-    if layers > MAX_LAYERS or nodes * layers > MAX_REPLICAS:
+    """`place` declares so many nodes and `layers`, 0 if it does not say. Other files add theirs."""
+    kept = max(2, request.kept_layers or layers + request.other_files)
+    if kept > MAX_LAYERS or nodes * kept > MAX_REPLICAS:
         raise InputError(
-            f"{place}: {nodes:,} nodes in {layers:,} layers are past the limits of "
+            f"{place}: {nodes:,} nodes in {kept:,} layers are past the limits of "
             f"{MAX_LAYERS:,} layers and {MAX_REPLICAS:,} nodes times layers"
         )
+    if layers + request.other_files == 1 and nodes > _MANY:
+        raise InputError(f"{place}: there is only a single layer; give one file a layer")
 
 
 def check_entries(path: Path, entries: int) -> None:

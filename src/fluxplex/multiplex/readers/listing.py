@@ -56,9 +56,11 @@ class Labels(NamedTuple):
 
     def tidied(self) -> Self:
         """With tidy names. If a program wrote every id as a float, ``7.0`` becomes ``7``."""
-        names = list(map(tidy, self.names))
+        names = list(map(str.strip if "".join(self.names).isascii() else tidy, self.names))
         if all(_WHOLE_FLOAT.fullmatch(name) and float(name) % 1 == 0 for name in names):
             names = [f"{float(name):.0f}" for name in names]
+        if names == self.names:
+            return self
         merged = self.of(names)
         return type(self)(merged.names, merged.codes[self.codes])
 

@@ -90,7 +90,7 @@ def read_matlab(path: Path, request: Request) -> Iterator[Listing]:
         declared = scipy.io.whosmat(file)
         check_entries(path, sum(math.prod(x) for _, x, kind in declared if kind != "sparse"))
         check_declared(
-            path, max((x[0] for _, x, k in declared if k == "sparse"), default=0), 1, request
+            path, max((x[0] for _, x, k in declared if k == "sparse"), default=0), 0, request
         )
         variables = scipy.io.loadmat(file, simplify_cells=True)
         arrays = dict(x for name, *_ in declared for x in _unpacked(name, variables[name]))
@@ -151,7 +151,7 @@ def _slices(path: Path, name: str, array: Any) -> dict[str, Any]:
         return {}
     is_last = path.suffix.lower() == ".mat" if len(set(shape)) == 1 else shape[0] == shape[1]
     stack = np.moveaxis(array, 2, 0) if is_last else array
-    check_declared(path, shape[1], len(stack), Request())
+    check_declared(path, shape[1], max(2, len(stack)), Request())
     return {f"{name} {place}": matrix for place, matrix in enumerate(stack, 1)}
 
 

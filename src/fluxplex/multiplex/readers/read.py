@@ -24,7 +24,7 @@ from fluxplex.multiplex.readers import (
 from fluxplex.multiplex.readers.assembly import Assembly
 from fluxplex.multiplex.readers.companions import input_files
 from fluxplex.multiplex.readers.formats import format_of
-from fluxplex.multiplex.readers.limits import check_document
+from fluxplex.multiplex.readers.limits import check_declared, check_document
 from fluxplex.multiplex.readers.listing import Listing
 from fluxplex.multiplex.readers.options import Request
 from fluxplex.multiplex.readers.xml_file import declared_encoding
@@ -103,7 +103,10 @@ def read_multiplex(
 
     assembly = Assembly(unweighted)
     for path, name in zip(paths, _layer_names(paths), strict=True):
-        assembly.add(path, name, _listings(path, request))
+        for listing in (listings := _listings(path, request)):
+            if listing.layer and len(listing.layer.names) > 1:
+                check_declared(path, len(listing.source.names), len(listing.layer.names), request)
+        assembly.add(path, name, listings)
     direction = True if directed else False if undirected else None
     try:
         multiplex = assembly.multiplex(layers, direction, note_leftovers=nodes == "all")
