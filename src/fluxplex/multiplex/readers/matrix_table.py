@@ -117,7 +117,8 @@ def _refuse_rectangle(table: Table, top: list[str] | None, side: list[str]) -> N
     """Name a block of numbers between labels that is no adjacency matrix."""
     keys = list(table.columns)
     is_labelled = top is not None and len(set(side)) == len(side) and (not top[0] or len(keys) > 8)
-    if top and is_labelled and all(table.numbers(key).is_numeric for key in keys[1:9]):
+    is_numeric = [table.numbers(key).is_numeric for key in keys[1:9]]
+    if top and is_labelled and sum(is_numeric) > len(is_numeric) * 0.7:
         odd = sorted(set(top[1:]) ^ set(side))
         raise InputError(
             f"{table.place()}: this is a matrix of {len(side):,} rows and {len(top) - 1:,} "

@@ -184,7 +184,11 @@ def _evident_roles(labels: Mapping[str, Labels], is_one_layer: bool) -> dict[str
             return roles | {"source": ends[0][0], "target": ends[0][1], "layer": layer}
     if len(names) == 1:
         raise InputError("this is a list, with a single column")
-    raise InputError("there is no header, and the columns are ambiguous")
+    fault = "there is no header, and the columns are ambiguous"
+    if len(names) > 5:
+        rows = len(labels[names[0]].codes)
+        fault += f" (a matrix would be square, not {rows:,} x {len(names):,}, with labels first)"
+    raise InputError(fault)
 
 
 def _layers_at_both_ends(labels: Mapping[str, Labels]) -> dict[str, str]:
