@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +61,18 @@ class Study:
         table = self.run("--dry-run", *targets).partition("Job stats:")[2].partition("\ntotal")[0]
         return {line.split()[0] for line in table.splitlines()[3:]}
 
+    @contextmanager
+    def edited(self, file, addition="EDIT = 1\n"):
+        """For a study that runs on a copy of the code."""
+        assert self.root != ROOT
+        path = self.root / "src/fluxplex" / file
+        original = path.read_text()
+        path.write_text(original + addition)
+        try:
+            yield
+        finally:
+            path.write_text(original)
+
     def json(self, path):
         return json.loads((self.folder / path).read_text())
 
@@ -95,6 +109,19 @@ def study(tmp_path):
 def make_study():
     """The class itself, for fixtures of a wider scope."""
     return Study
+
+
+@pytest.fixture(scope="module")
+def editable_study(tmp_path_factory, make_study):
+    """A study that runs on a copy of the code, which its tests can edit."""
+    root = tmp_path_factory.mktemp("code")
+    for name in ("src", "rules", "workflow_scripts", "envs", "profiles", "resources"):
+        shutil.copytree(ROOT / name, root / name)
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(ROOT / name, root)
+    study = make_study(tmp_path_factory.mktemp("study"), root)
+    study.env["PYTHONPATH"] = str(root / "src")
+    return study
 
 
 @pytest.fixture(scope="session")

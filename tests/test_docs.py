@@ -29,7 +29,10 @@ def test_every_target_in_a_command_exists(study):
     commands = " ".join(line for line in lines if line.startswith(("./run", "snakemake")))
     targets = set(re.findall(r"results/\w+(?=\s|$)", commands))
     assert len(targets) > 10
-    study.config = yaml.safe_load(blocks(ROOT / "docs/workflow.md", "yaml")[0])
+    for block in (block for page in PAGES for block in blocks(page, "yaml")):
+        for key, entries in yaml.safe_load(block).items():
+            study.config[key] = study.config.get(key, {}) | entries
+    (study.folder / "degrees.py").write_text(blocks(ROOT / "docs/studies.md", "python")[1])
     assert "train" in study.stale(*targets, "results/phase_n50_mixed")
 
 

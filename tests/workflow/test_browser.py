@@ -55,7 +55,8 @@ def test_snakemakes_report_gives_the_finding_and_the_whole_figure(built, page):
     built.run(TARGET, "--report", "all.html")
     page.goto(f"file://{built.folder}/all.html")
     page.get_by_text(f"faster than its best layer, {HOSTILE}").wait_for()
-    assert "Fiedler" in page.evaluate("Object.values(results)[0].caption")
+    (caption,) = built.json(f"{TARGET}/finding.json")["captions"].values()
+    assert caption[:20] in page.evaluate("Object.values(results)[0].caption")
     page.evaluate(
         "app.setView({content: 'img', contentPath: Object.values(results)[0].data_uri()})"
     )

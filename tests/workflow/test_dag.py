@@ -1,9 +1,7 @@
 """One real run of the super-diffusion rules, then what it left and what would rerun."""
 
 import json
-import shutil
 import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -22,28 +20,12 @@ TARGETS += ["results/fcnn_l2_n12_cv", "results/phase_n12_w1.5"]
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory, make_study):
-    """Run on a copy of the code, which the tests can edit."""
-    root = tmp_path_factory.mktemp("code")
-    for name in ("src", "rules", "workflow_scripts", "envs", "profiles"):
-        shutil.copytree(ROOT / name, root / name)
-    for name in ("Snakefile", "config.yaml"):
-        shutil.copy(ROOT / name, root)
-    study = make_study(tmp_path_factory.mktemp("study"), root)
-    study.env["PYTHONPATH"] = str(root / "src")
+def built(editable_study):
+    study = editable_study
     study.config["training"]["snapshots"] = True
     study.config["models"]["fcnn_dropout"] = {"epochs": 1}
     study.run(*TARGETS)
     return study
-
-
-@contextmanager
-def edited(study, file, addition):
-    path = study.root / "src/fluxplex" / file
-    original = path.read_text()
-    path.write_text(original + addition)
-    yield
-    path.write_text(original)
 
 
 def test_a_result_holds_metrics_that_its_predictions_and_model_bear_out(built):
@@ -107,6 +89,17 @@ def test_mlflow_has_one_finished_run_a_result(built):
     (run,) = (run for run in runs if run.info.run_name == "cnn_n12")
     assert run.data.metrics["accuracy"] == built.json(f"{CNN}/metrics.json")["accuracy"]
     assert "validation_loss" in run.data.metrics and run.data.params["epochs"] == "2"
+    seconds = (run.info.end_time - run.info.start_time) / 1000
+    assert seconds > run.data.metrics["training_seconds"] + 1  # sampling and predicting too
+    assert {x.data.tags["kind"] for x in runs} == {
+        "classifier",
+        "cross-validation",
+        "phase diagram",
+        "summary",
+    }
+    assert all(x.data.tags["mlflow.note.content"] and x.inputs.dataset_inputs for x in runs)
+    sizes = {x.info.run_name: (x.data.metrics["n_nodes"], x.data.metrics["n_layers"]) for x in runs}
+    assert sizes.pop("gnn_n12_on_n9_l3_ws") == (9, 3) and set(sizes.values()) == {(12, 2)}
     files = [f.name for f in Path(run.info.artifact_uri.removeprefix("file://")).iterdir()]
     assert {"model.safetensors", "phase_diagram.png"} < set(files)
 
@@ -141,7 +134,7 @@ def test_a_second_call_does_nothing(built):
     ],
 )
 def test_an_edit_reruns_only_what_it_touches(built, file, addition, stale):
-    with edited(built, file, addition):
+    with built.edited(file, addition):
         assert built.stale(CNN) == stale
 
 

@@ -56,6 +56,12 @@ class TestKills:
             os.killpg(process.pid, kill)
             process.communicate()
             assert not (study.folder / TARGET / "metrics.json").exists()
+            if pattern.endswith(".ckpt"):
+                (training,) = study.runs()
+                assert training.info.status == ("RUNNING" if kill == signal.SIGKILL else "KILLED")
+            elif "predictions" in pattern:  # the training has shown its curves, before any result
+                (training,) = study.runs()
+                assert training.info.status == "FINISHED" and training.data.metrics["epoch"] == 10
         study.run(TARGET)
         assert predictions(study).equals(uninterrupted)
         assert "resuming after" in (study.folder / "logs/train/fcnn_dropout_n12.log").read_text()
