@@ -38,6 +38,14 @@ def test_a_table_of_nothing_else(desk):
     assert features.category.tolist() == [0, 0, 0, 1, 1, 1]
 
 
+def test_a_code_and_its_name_count_once(desk, rng):
+    table = pd.DataFrame(rng.choice(list("uvw"), (60, 8))).add_prefix("q")
+    table["spelled"] = table.q2.map({"u": "up", "v": "level", "w": "down"})
+    features = desk.read(table)
+    assert list(features.carried) == ["spelled"] and "restates 'q2'" in features.notes[0]
+    assert not desk.read(table, use="spelled", categories=True).carried
+
+
 def test_new_rows_keep_the_levels(desk):
     features = desk.read(TABLE, categories=True)
     (new,) = desk.again({"wet": "TRUE", "x": 0, "soil": ["SAND", "peat"]}, features)

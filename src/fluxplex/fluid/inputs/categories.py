@@ -1,6 +1,6 @@
 """Text and true/false columns as features: a 0/1 column for each level."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from fluxplex.tables.names import level_key, natural_order
 from fluxplex.tables.numbers import NO_LEVEL, to_numpy
 
 FEW_LEVELS = 30  # up to which `categories` takes a column
+_PROBE = 2000  # rows, in which most columns differ already
 MAX_LEVELS = 200  # up to which `use` does
 
 
@@ -26,6 +27,27 @@ def levels_of(cells: pa.ChunkedArray, gap_words: Sequence[str]) -> list[str]:
 def has_few(levels: Sequence[str], rows: int) -> bool:
     """Whether the words sort the rows into groups, rather than name them."""
     return 2 <= len(levels) <= min(FEW_LEVELS, max(2, rows / 2))
+
+
+def restated(columns: Mapping[str, pa.ChunkedArray]) -> dict[str, str]:
+    """The columns that part the rows exactly as an earlier one does, like a code and its name.
+
+    Such a pair would pass for the strongest relation in the table, and decide the communities.
+    """
+    earlier: dict[bytes, list[str]] = {}
+    copies = {}
+    for name, cells in columns.items():
+        alike = earlier.setdefault(_pattern(cells[:_PROBE]), [])
+        if same := next((x for x in alike if _pattern(columns[x]) == _pattern(cells)), None):
+            copies[name] = same
+        else:
+            alike.append(name)
+    return copies
+
+
+def _pattern(cells: pa.ChunkedArray) -> bytes:
+    """The cells numbered as they first appear, which no renaming of levels changes."""
+    return to_numpy(cells.combine_chunks().dictionary_encode().indices).tobytes()
 
 
 def feature_names(column: Column) -> list[str]:

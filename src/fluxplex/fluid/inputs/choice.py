@@ -15,6 +15,7 @@ from fluxplex.report.wording import some
 from fluxplex.tables.table import Table
 
 MAX_COLUMNS = 10_000  # well past the features that a fit takes, so not worth parsing
+_ENOUGH_COLUMNS = 8  # among fewer, two categories that agree may be all the structure there is
 _USE = "list it under `use` (--use) to cluster on it"
 
 
@@ -52,6 +53,11 @@ def choose(
             levelled.append(column)
 
     columns = [Column(x, unit=numbers[x].unit) for x in measured if x not in reasons]
+    copies = categories.restated({x.name: table.text(x.name) for x in levelled})
+    if len(columns) + len(levelled) - len(copies) >= _ENOUGH_COLUMNS:
+        for name in copies.keys() - {table.lookup(name) for name in options.use}:
+            reasons[name] = f"it only restates {copies[name]!r}; {_USE}"
+        levelled = [column for column in levelled if column.name not in reasons]
     notes = [f"{x!r} is not a feature: {reasons[x]}" for x in table.columns if x in reasons]
     notes += tabular.number_notes(table, columns, numbers)
     if levelled:
