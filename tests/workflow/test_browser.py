@@ -86,7 +86,7 @@ def test_the_printed_address_opens_on_the_runs_and_their_headlines(built, page):
         page.goto(address)
         page.get_by_role("gridcell", name="0.4047").wait_for()  # λ2
         assert "Super-diffusive" in page.inner_text("body")
-        assert "Traces" not in page.inner_text("body")  # the sidebar for language models
+        assert "Judges" not in page.inner_text("body")  # the sidebar for language models
     finally:
         os.killpg(ui.pid, signal.SIGKILL)
     said = ui.stdout.read()

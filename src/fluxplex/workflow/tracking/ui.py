@@ -14,16 +14,15 @@ START_PAGE = "/runs"
 RUNS_VARIABLE = "FLUXPLEX_RUNS_PAGE"
 
 _HEADLINES = {
-    "metrics": (
-        "n_nodes",
-        "accuracy",
-        "accuracy_low",
-        "accuracy_high",
-        "lambda2",
-        "n_communities",
-        "ari",
-    ),
-    "tags": ("kind", "verdict", "current", "differs"),
+    "metrics": ("n_nodes", "accuracy", "lambda2", "n_communities", "ari"),
+    "tags": ("verdict", "current", "differs"),
+}
+# MLflow's own defaults. It draws no saved view that lacks any of them.
+_DEFAULT_VIEW = {
+    **{"searchFilter": "", "orderByKey": "attributes.start_time", "orderByAsc": False},
+    **{"startTime": "ALL", "lifecycleFilter": "Active", "modelVersionFilter": "All Runs"},
+    **{"datasetsFilter": [], "runsPinned": [], "runsHidden": [], "runsExpanded": {}},
+    **{"runsVisibilityMap": {}, "runsHiddenMode": "FIRST_10_RUNS", "autoRefreshEnabled": True},
 }
 
 
@@ -36,8 +35,7 @@ def runs_page(store: "Store") -> str:
         for name in names
         if any(getattr(run, group).get(name, "") != "" for run in runs)
     ]
-    attributes = [f"attributes.`{name}`" for name in ("Description", "Models")]
-    view = {"selectedColumns": [*attributes, *columns], "runsHiddenMode": "SHOW_ALL"}
+    view = _DEFAULT_VIEW | {"selectedColumns": ["attributes.`Description`", *columns]}
     store.client.set_experiment_tag(
         store.experiment_id, "mlflow.sharedViewState.fluxplex", json.dumps(view)
     )
