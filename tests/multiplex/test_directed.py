@@ -5,6 +5,7 @@ import pytest
 from scipy import linalg, sparse
 
 from fluxplex import InputError, Multiplex, analyze
+from fluxplex.multiplex import analysis
 from fluxplex.spectral import directed, leftmost, peak
 from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.diffusion import decay
@@ -133,6 +134,9 @@ def test_limits_refuse_at_once_and_cost_only_what_they_must(monkeypatch):
     result = analyze(multiplex, 1)
     assert result.verdict == "faster" and result.best_lambda2 is None
     assert "up to 20 copies" in result.omitted["the fastest coupling and the onset"]
+    monkeypatch.setattr(analysis, "MAX_PAIRED_ROWS", 20)
+    three = analyze(Multiplex.from_layers([cycle(12)] * 3))
+    assert result.pairs and not three.pairs and "--layers" in three.omitted["pairs of layers"]
     monkeypatch.setattr(directed, "MAX_ROWS", 20)
     with pytest.raises(InputError, match="past the limit of 20"):
         analyze(multiplex, 1)

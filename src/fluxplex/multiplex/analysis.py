@@ -29,7 +29,7 @@ from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.laplacian import supra_matrix
 from fluxplex.spectral.peak import Scan, directed_transition, scan
 
-MAX_PAIRED_LAYERS = 100
+MAX_PAIRED_LAYERS, MAX_PAIRED_ROWS = 100, 500_000  # each set of layers costs a solve
 
 T = TypeVar("T")
 
@@ -217,25 +217,40 @@ class Analysis(Outcome):
 
     @cached_property
     def pairs(self) -> dict[tuple[str, str], Outcome]:
-        """The outcome for each two layers alone, up to `MAX_PAIRED_LAYERS` layers."""
-        places = range(len(self.layers) if len(self.layers) <= MAX_PAIRED_LAYERS else 0)
+        """The outcome for each two layers alone."""
+        count = len(self.layers)
+        if not self._affords("pairs of layers", count * (count - 1) // 2, 2):
+            return {}
         return {
             (self.layers[a].name, self.layers[b].name): outcome
-            for a, b in combinations(places, 2)
+            for a, b in combinations(range(count), 2)
             if (outcome := self._among([a, b]))
         }
 
     @cached_property
     def without(self) -> dict[str, Outcome]:
-        """The outcome when each layer in turn is left out, up to `MAX_PAIRED_LAYERS` layers."""
-        places = range(len(self.layers) if len(self.layers) <= MAX_PAIRED_LAYERS else 0)
-        found = {}
-        for place in places:
-            rest = [other for other in places if other != place]
-            known = self.pairs.get((self.layers[rest[0]].name, self.layers[rest[-1]].name))
-            if outcome := known if len(rest) == 2 else self._among(rest):
-                found[self.layers[place].name] = outcome
+        """The outcome when each layer in turn is left out."""
+        count, found = len(self.layers), {}
+        if not self._affords("the multiplex without each layer", count, count - 1):
+            return {}
+        for place, layer in enumerate(self.layers):
+            rest = [other for other in range(count) if other != place]
+            names = self.layers[rest[0]].name, self.layers[rest[-1]].name
+            if outcome := self.pairs.get(names) if count == 3 else self._among(rest):
+                found[layer.name] = outcome
         return found
+
+    def _affords(self, what: str, sets: int, layers: int) -> bool:
+        """Whether that many `sets` of `layers` are solved. If not, `omitted` says why."""
+        rows = sets * len(self.multiplex.nodes) * (layers if self.coupling else 1)
+        if len(self.layers) > MAX_PAIRED_LAYERS:
+            limit = f"{MAX_PAIRED_LAYERS} layers"
+        elif self.directed and len(self.layers) > 2 and rows > MAX_PAIRED_ROWS:
+            limit = f"{MAX_PAIRED_ROWS:,} directed rows in all"
+        else:
+            return True
+        self.omitted[what] = f"past the limit of {limit}; pick some with --layers"
+        return False
 
     def _among(self, places: list[int]) -> Outcome | None:
         best = max(self.layers[place].lambda2 for place in places)

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from fluxplex.multiplex.analysis import MAX_PAIRED_LAYERS, Analysis
+from fluxplex.multiplex.analysis import Analysis
 from fluxplex.multiplex.output.null_report import null_section
 from fluxplex.multiplex.output.why import why
 from fluxplex.multiplex.verdict import Outcome
@@ -204,8 +204,6 @@ def _sweep(analysis: Analysis) -> Parts:
 def _pairs(analysis: Analysis) -> Parts:
     if len(analysis.layers) == 2:
         return
-    if len(analysis.layers) > MAX_PAIRED_LAYERS:
-        yield f"They are compared for up to {MAX_PAIRED_LAYERS} layers; pick some with --layers."
     ranked = sorted(analysis.pairs.items(), key=lambda item: -item[1].lambda2)
     rows = [(" + ".join(names), *_cells(pair)) for names, pair in ranked[:_PAIRS] if pair.lambda2]
     if rows:

@@ -20,6 +20,8 @@ def why(analysis: Analysis) -> Iterator[str | Table]:
         yield "The coupling is the bottleneck: the slowest mode only tells the layers apart."
         yield "No link within a layer changes λ2; a stronger coupling does."
         return
+    if found.coupling_share > 0.5:
+        yield f"The coupling sets {found.coupling_share:.0%} of λ2, more than all layers together."
     yield _carriers(analysis, found)
     if (count := analysis.mode.multiplicity) > 1:
         yield f"λ2 occurs {count:,} times, so the figures here are means over its modes."
@@ -36,11 +38,15 @@ def why(analysis: Analysis) -> Iterator[str | Table]:
     yield f"Shares of λ2: {_contributions(analysis, found)}"
 
 
+def _percent(share: float) -> str:
+    return f"{100 * share:.1g}%" if 1e-6 < abs(share) < 1e-3 else f"{share:z.1%}"
+
+
 def _carriers(analysis: Analysis, found: Bottleneck) -> str:
     nodes, carriers = analysis.multiplex.nodes, found.carriers()
     if np.ptp(found.shares) < 1e-4 * found.shares.max():
         return "All nodes carry the slowest mode equally."
-    named = ", ".join(f"{nodes[i]} ({found.shares[i]:.1%})" for i in carriers[:_FEW])
+    named = ", ".join(f"{nodes[i]} ({_percent(found.shares[i])})" for i in carriers[:_FEW])
     verb = "carries" if len(carriers) == 1 else "carry"
     held = f"{counted(len(carriers), 'node')} {verb} {found.shares[carriers].sum():.0%}"
     return f"{held} of the slowest mode{', first' * (len(carriers) > _FEW)}: {named}"
@@ -57,7 +63,7 @@ def _links(analysis: Analysis, found: Bottleneck) -> Table:
     for place in np.flatnonzero(abs(found.links.share[:_LINKS]) > 1e-9):
         layer, *_, sensitivity, share = (column[place] for column in found.links)
         link, name = _link(analysis, found, place), analysis.layers[layer].name
-        rows.append((link, name, f"{sensitivity:.4g}", f"{share:.1%}"))
+        rows.append((link, name, f"{sensitivity:.4g}", _percent(share)))
     return Table(rows, "<<>>", ("Link", "Layer", "∂λ2/∂weight", "Share of λ2"))
 
 
@@ -68,4 +74,4 @@ def _contributions(analysis: Analysis, found: Bottleneck) -> str:
         shares.append((counted(len(rest), "more layer"), found.contributions[rest].sum()))
     if analysis.coupling:
         shares.append(("the coupling", found.coupling_share))
-    return ", ".join(f"{name} {share:z.1%}" for name, share in shares)
+    return ", ".join(f"{name} {_percent(share)}" for name, share in shares)
