@@ -85,7 +85,8 @@ def test_a_gap_far_below_what_lapack_resolves():
 @pytest.mark.parametrize("size", [5, 300, 900])
 def test_extreme_couplings(size):
     layers = [adjacency(nx.path_graph(size)), *[adjacency(nx.star_graph(size - 1), 1)] * 2]
-    assert gap_of(layers, 1e12) == pytest.approx(gap_of(layers), rel=1e-9)
+    for coupling in (1e12, 1e16, 1e200):
+        assert gap_of(layers, coupling) == pytest.approx(gap_of(layers), rel=1e-9)
     assert gap_of(layers, 1e-12) == pytest.approx(3e-12, rel=1e-9, abs=0)
 
 

@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--plot", type=Path, metavar="FILE", help=f"draw the result ({', '.join(_PICTURES)})")
     add("--sweep", metavar="W,W", help="also solve these couplings, as in 0.1,1,10")
     add("--model", metavar="FOLDER", help="also ask a trained model, such as results/gnn_n50")
+    add("--model-code", metavar="FILE", help="that model's architecture, if it is your own")
 
     add = parser.add_argument_group("is it chance?").add_argument
     add(
@@ -114,7 +115,7 @@ def run(args: argparse.Namespace) -> None:
                 result_folder(args.out, "network", settings, inputs, FILES)
             )
         multiplex = read_multiplex(args.files, **reading_of(args))
-        if model := _load_model(args.model):
+        if model := _load_model(args.model, args.model_code):
             model.check(len(multiplex.nodes), len(multiplex.layers))
         analysis = analyze(multiplex, **asked)
         text = _printout(args, analysis, settings, model)
@@ -176,9 +177,9 @@ def _draw(
         plot_analysis(analysis, traces, stack.enter_context(staged(args.plot)), with_null=True)
 
 
-def _load_model(path: str | None) -> "Predictor | None":
+def _load_model(path: str | None, code: str | None) -> "Predictor | None":
     if not path:
         return None
     from fluxplex.learn.predictor import load_model
 
-    return load_model(path)
+    return load_model(path, code=code)

@@ -26,14 +26,14 @@ class Edges(NamedTuple):
     source: NDArray[np.integer]
     target: NDArray[np.integer]
     weight: NDArray[np.float64]
-    direction: NDArray[np.integer] | int | tuple[int] = (UNSAID,)
+    direction: NDArray[np.integer] | int = UNSAID
 
     def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | slice) -> "Edges":
-        return Edges(*(np.resize(column, len(self.source))[rows] for column in self))
+        return Edges(*(np.broadcast_to(column, len(self.source))[rows] for column in self))
 
     def arcs(self, directed: bool | None) -> NDArray[np.bool_]:
         """Which edges run one way: those declared so; if `directed` the unsaid too, if not none."""
-        direction = np.resize(self.direction, len(self.source))
+        direction = np.broadcast_to(self.direction, len(self.source))
         if directed is None:
             return direction == ARC
         return (direction != BOTH_WAYS) & bool(directed)

@@ -1,14 +1,14 @@
 """What the picture of an analysis shows. It is solved here, so that the figure only draws."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
+from fluxplex.errors import InputError
 from fluxplex.multiplex.analysis import Analysis
+from fluxplex.multiplex.layout import layout
 from fluxplex.spectral import curve, modes
-from fluxplex.spectral.connectivity import sum_of
 from fluxplex.spectral.diffusion import decay
 from fluxplex.spectral.laplacian import Vector
 
@@ -43,7 +43,7 @@ def trace(analysis: Analysis) -> Traces:
     shown = shown_layers(analysis)
     positions, vectors = None, {}
     if len(analysis.multiplex.nodes) <= MOST_NODES:
-        positions, couplings = _layout(analysis), [analysis.coupling]
+        positions, couplings = layout(analysis.matrices), [analysis.coupling]
         if transition := analysis.transition_coupling:
             # One row of layers on each side of the transition, as in figure 1 of the paper.
             is_below = analysis.links.strength < transition
@@ -82,10 +82,12 @@ def fiedler_at(analysis: Analysis, coupling: float | None) -> Vector | None:
         outside = set(analysis.cut_off)
         marks = [-1.0 if node in outside else 1.0 for node in analysis.multiplex.nodes]
         return np.tile(marks, (len(analysis.layers), 1))
+    vector = None
     if coupling == analysis.coupling:
         vector = analysis.fiedler_vector
     else:
-        vector = modes.slowest_mode(analysis.matrices, analysis.links.at(coupling)).vector
+        with suppress(InputError):  # which costs the picture a row, and the report nothing
+            vector = modes.slowest_mode(analysis.matrices, analysis.links.at(coupling)).vector
     return None if vector is None else vector.real
 
 
@@ -100,19 +102,8 @@ def _decays(analysis: Analysis, shown: list[int]) -> tuple[Vector, dict[int | No
         if layers[place].nnz
     }
     if any(layer.nnz for layer in layers):
-        start = start if analysis.coupling else np.broadcast_to(start[0], start.shape)
-        curves[None] = decay(layers, analysis.links, start, times)
+        links = analysis.links
+        if links.strength > 1e10 * max(layer.data.max(initial=0) for layer in layers):
+            links, start = alone, np.broadcast_to(start[0], start.shape)  # the copies move as one
+        curves[None] = decay(layers, links, start, times)
     return times, {place: curve for place, curve in curves.items() if curve is not None}
-
-
-def _layout(analysis: Analysis) -> NDArray[np.float64]:
-    """One set of positions for all layers, from the layers together."""
-    import igraph
-
-    together = sum_of(analysis.matrices)
-    edges = sparse.triu(together + together.T)
-    graph = igraph.Graph(edges.shape[0], np.column_stack([edges.row, edges.col]))
-    if graph.vcount() <= 1000:
-        return np.array(graph.layout_kamada_kawai().coords)
-    start = np.random.default_rng(0).normal(0, np.sqrt(graph.vcount()) / 4, (graph.vcount(), 2))
-    return np.array(graph.layout_fruchterman_reingold(seed=start.tolist()).coords)

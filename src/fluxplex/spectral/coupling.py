@@ -35,6 +35,10 @@ class Coupling:
     def __post_init__(self) -> None:
         if not self.strength > 0:
             raise InputError(f"the coupling must be above 0, not {self.strength:g}")
+        if 1e290 < self.strength < math.inf:
+            raise InputError(
+                f"the coupling {self.strength:g} is too large; leave it out for the limit"
+            )
         for name, choices in (("topology", TOPOLOGIES), ("copies", COPIES)):
             if (given := getattr(self, name)) not in choices:
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {given!r}")

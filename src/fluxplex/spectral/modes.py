@@ -180,13 +180,15 @@ def _spectrum(
     laplacian = SupraLaplacian(layers, coupling)
     if not _settles(layers, laplacian):
         return laplacian, None
-    if is_symmetric(laplacian.adjacency):
-        return laplacian, SymmetricSpectrum(laplacian, laplacian.null[None])
+    symmetric = is_symmetric(laplacian.adjacency)
     # λ2 is within about |L|² / (μw) of its limit. Where that is less than rounding, take the limit.
-    if laplacian.strength > 1e6:
+    if laplacian.strength * (error := 1e-11 if symmetric else ERROR) > 1:
         limit = lambda2(layers, coupling.at(None)) / laplacian.unit
-        if laplacian.norm(0) ** 2 < ERROR * limit * laplacian.strength * coupling.gap(len(layers)):
+        mixing = laplacian.strength * min(coupling.gap(len(layers)), 2)
+        if laplacian.norm(0) ** 2 < error * limit * mixing:
             return _spectrum(layers, coupling.at(None))
+    if symmetric:
+        return laplacian, SymmetricSpectrum(laplacian, laplacian.null[None])
     return laplacian, DirectedSpectrum(laplacian.matrix(laplacian.strength), laplacian.null[None])
 
 

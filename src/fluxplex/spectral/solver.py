@@ -42,6 +42,7 @@ def orthogonal_to(basis: Vector) -> Operator:
     return lambda x: x - (basis @ x) @ basis
 
 
+@np.errstate(all="ignore")  # a step that leaves floating point ends in the refusal below
 def minimise(
     pencil: Pencil, start: Vector | None = None, tolerance: float = RESIDUAL
 ) -> tuple[float, Vector]:
@@ -65,6 +66,9 @@ def minimise(
         direction = residual = pencil.centre(ax - ratio * bx)
         error = np.linalg.norm(residual) / scale
 
+        if not np.isfinite(error):
+            break
+
         # Plain steps suit expanders. Paths, lattices and uneven weights need the inverse.
         coupling = pencil.coupling(ratio) if pencil.coupling else 0
         is_stiff = pencil.coupling and pencil.laplacian.norm(coupling) > STIFF * scale
@@ -81,7 +85,7 @@ def minimise(
         if error <= tolerance or not space.extend(direction, ratio, afresh=inverse is not None):
             space = _Subspace(pencil, x)  # check again, free of the rounding that has piled up
     raise InputError(
-        f"the eigenvalue did not converge in {MAX_STEPS:,} steps (relative residual {error:.1e}); "
+        f"the eigenvalue did not converge (relative residual {error:.1e}); "
         "the weights or the coupling may span more orders of magnitude than floats can hold"
     )
 

@@ -10,7 +10,7 @@ from fluxplex.multiplex.analysis import Analysis
 from fluxplex.multiplex.output.drawing import GREY, draw_links, label, node_size
 from fluxplex.multiplex.output.null_figure import draw_null
 from fluxplex.multiplex.output.why_figure import draw_why
-from fluxplex.multiplex.traces import MOST_LAYERS, Curve, Traces, gap_curve, shown_layers
+from fluxplex.multiplex.traces import MOST_LAYERS, Curve, Traces, shown_layers
 from fluxplex.report.style import COLOURS, figure, plain_ticks
 from fluxplex.spectral.connectivity import has_edge
 
@@ -57,9 +57,8 @@ def caption(analysis: Analysis, traces: Traces) -> str:
     return text
 
 
-def draw_gap_curve(axes: Axes, analysis: Analysis, curve: Curve | None = None) -> None:
+def draw_gap_curve(axes: Axes, analysis: Analysis, curve: Curve) -> None:
     """`traces.gap_curve` against the layers' gaps, with the transition, onset and peak marked."""
-    curve = curve or gap_curve(analysis)
     limit, is_sparse = (
         analysis.limit.lambda2,
         analysis.directed and analysis.lambda2 and not analysis.scan,

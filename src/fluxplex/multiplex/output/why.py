@@ -36,6 +36,8 @@ def why(analysis: Analysis) -> Iterator[str | Table]:
         yield f"The two sides are joined by {crossing}: {', '.join(ends)}{more}"
     yield _links(analysis, found)
     yield f"Shares of λ2: {_contributions(analysis, found)}"
+    if analysis.verdict in ("slower", "tie"):
+        yield "`fluxplex improve --until-faster` looks for links that would make it faster."
 
 
 def _percent(share: float) -> str:
