@@ -87,6 +87,7 @@ def is_faster(layers, coupling=None, topology="all", **question):
     return 0 < best * (1 + 1e-7) < gap(layers, coupling, **question)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", QUESTIONS)
 @pytest.mark.parametrize(("count", "directed"), [(1, ""), (2, ""), (1, "ab"), (1, "a")])
 def test_adding_matches_exhaustive_search(question, count, directed):
@@ -97,6 +98,7 @@ def test_adding_matches_exhaustive_search(question, count, directed):
     assert advice.after == pytest.approx(max(gap(applied(layers, x), **question) for x in sets))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", QUESTIONS)
 @pytest.mark.parametrize(("count", "directed"), [(1, ""), (2, ""), (1, "ab"), (2, "a")])
 def test_removing_matches_exhaustive_search(question, count, directed):
@@ -108,6 +110,7 @@ def test_removing_matches_exhaustive_search(question, count, directed):
     assert advice.after == pytest.approx(min(gaps))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("directed", ["", "a", "ab"])
 def test_bridges_are_the_links_whose_loss_disconnects(directed):
     seen = 0
@@ -187,6 +190,7 @@ def test_the_search_for_large_networks_comes_near_that_for_small(
         assert (large.after - large.before) / (small.after - small.before) > 0.6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", [{}, {"coupling": 6}, {"copies": "present"}])
 @pytest.mark.parametrize("directed", ["", "ab"])
 def test_until_faster_needs_no_more_links_than_exhaustive_search(question, directed):

@@ -111,8 +111,8 @@ def test_the_workflow_follows_its_network_and_its_candidates(study):
     assert "improve_network" in study.stale("results/improve_new")
 
 
-# λ2 in the limit, unweighted, on the largest component: before, and as the best known rule adds
-# 5 and 20 links.
+# λ2 in the limit, unweighted, on the largest component: before, and the least to reach with 5
+# and with 20 links. Each is above what the greedy rule and a Frank-Wolfe relaxation reach.
 KNOWN = {
     "aarhus/CS-Aarhus_multiplex.edges": (0.36824, 0.65167, 0.97568),
     "london/london_transport_multiplex.edges": (0.00244, 0.00529, 0.01539),

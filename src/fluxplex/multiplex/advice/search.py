@@ -192,7 +192,7 @@ class Search:
             yield self.built(joining, count, 0.9)
         if self.problem.sign > 0 and is_cheap:
             yield self.built(joining, count, 0.5)
-        if is_cheap or (self.problem.sign < 0 and not self.is_directed):
+        if is_cheap:
             yield self.built(joining, count, EXACT)
         if self.problem.sign < 0 and isinstance(view := self.view(()), LowModes):
             yield from self._cuts(view, count, _STARTS if is_cheap else 1)
