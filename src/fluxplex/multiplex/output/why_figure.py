@@ -53,7 +53,8 @@ def _draw_map(axes: Axes, analysis: Analysis, found: Bottleneck, positions: NDAr
     size = node_size(4 * len(positions))
     sizes = size + min(250, 20 * size) * found.shares / found.shares.max()
     colours = COLOURS[0] if found.side is None else np.where(found.side, COLOURS[0], "0.75")
-    axes.scatter(*positions.T, s=sizes, c=colours, edgecolor="0.2", linewidth=0.3, zorder=3)
+    x, y = positions.T
+    axes.scatter(x, y, s=sizes, c=colours, edgecolor="0.2", linewidth=0.3, zorder=3)
     axes.set_title("The bottleneck: nodes sized by their share of the slowest mode")
     axes.set_axis_off()
     if np.ptp(found.shares) > 1e-4 * found.shares.max():
