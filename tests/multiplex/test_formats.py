@@ -182,6 +182,7 @@ def as_a_file_a_layer(folder, rows):
     return sorted(folder.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("save", [x for name, x in globals().items() if name.startswith("as_")])
 @settings(max_examples=12)
 @given(networks())
@@ -189,6 +190,7 @@ def test_round_trip(tmp_path_factory, save, rows):
     assert edges_in(read_multiplex(save(tmp_path_factory.mktemp("n"), rows))) == merged(rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "save",
     [

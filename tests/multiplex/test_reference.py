@@ -44,6 +44,7 @@ def test_no_network_is_left_out(expected):
     assert expected.keys() == NETWORKS.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", NETWORKS)
 def test_every_number_and_verdict(cli, folder, expected, key):
     home, names = key.split("/")

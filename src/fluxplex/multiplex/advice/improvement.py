@@ -1,7 +1,7 @@
 """`improve`: check what is asked, run the search for it, and solve the answer exactly."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -10,25 +10,25 @@ import numpy as np
 
 from fluxplex.errors import InputError
 from fluxplex.multiplex.advice import overtaking
+from fluxplex.multiplex.advice.allowed import addable, layers_by_preference, removable
 from fluxplex.multiplex.advice.bridges import cut_off_counts
-from fluxplex.multiplex.advice.candidates import Candidate, as_candidates, layer_place, matched
-from fluxplex.multiplex.advice.choices import AnyPair, Listed, Removable, existing
-from fluxplex.multiplex.advice.joining import closed_parts, joining_links
+from fluxplex.multiplex.advice.candidates import as_candidates
+from fluxplex.multiplex.advice.choices import existing
+from fluxplex.multiplex.advice.goals import (
+    MAX_LINKS,
+    links_to_add,
+    links_to_remove,
+    links_until_faster,
+    verdict_of,
+)
 from fluxplex.multiplex.advice.problem import Link, Links, Options, Problem
 from fluxplex.multiplex.advice.result import Advice, Bridge, Change, Goal
-from fluxplex.multiplex.advice.search import Search
 from fluxplex.multiplex.network import Multiplex
-from fluxplex.multiplex.verdict import Verdict, judge
 from fluxplex.progress import progress_bar
-from fluxplex.report.wording import counted
 from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.threads import serial_libraries
 
-MAX_LINKS = 1_000
 _NAMED = 6  # of the nodes that a bridge cuts off
-_LAYERS_TRIED = 8  # by `until_faster`, which tells layers apart
-
-Tick = Callable[[], object]
 
 
 def improve(
@@ -76,15 +76,15 @@ def improve(
     listed = None if candidates is None else as_candidates(candidates)
 
     with serial_libraries(), progress_bar("choosing links", 0, "step", leave=False) as bar:
-        layers = _layers_by_preference(multiplex, problem, in_layer)
+        layers = layers_by_preference(multiplex, problem, in_layer)
         bridges: tuple[Bridge, ...] = ()
         if goal == "remove":
-            allowed = _removable(multiplex, problem, layers, listed, notes)
+            allowed = removable(multiplex, problem, layers, listed, notes)
             bridges = _bridges(multiplex, problem, allowed)
-            chosen = _remove(problem, allowed, count, bar.update, notes)
+            chosen = links_to_remove(problem, allowed, count, bar.update, notes)
         else:
-            choices = _addable(multiplex, problem, goal, layers, listed, weight or 1.0, notes)
-            search = _add if goal == "add" else _until_faster
+            choices = addable(multiplex, problem, goal, layers, listed, weight or 1.0, notes)
+            search = links_to_add if goal == "add" else links_until_faster
             chosen = search(problem, choices, count, bar.update, notes)
         gaps = []
         for done in range(len(chosen) + 1):
@@ -98,8 +98,8 @@ def improve(
         goal,
         gaps[0],
         gaps[-1],
-        _verdict(problem, []),
-        _verdict(problem, chosen),
+        verdict_of(problem, []),
+        verdict_of(problem, chosen),
         tuple(Change(*_named(multiplex, link), gap) for link, gap in steps),
         before,
         after,
@@ -127,136 +127,6 @@ def _goal(
     return "until_faster" if until else "add" if remove is None else "remove", int(count)
 
 
-def _layers_by_preference(multiplex: Multiplex, problem: Problem, name: str | None) -> list[int]:
-    """Highest rate first. Of equal ones the slowest, where a link is least apt to raise the bar."""
-    if name is not None:
-        return [layer_place(multiplex, str(name), "in_layer (--in-layer)")]
-    return np.lexsort([(problem.layer_gaps([])).round(9), -problem.factors]).tolist()
-
-
-def _addable(
-    multiplex: Multiplex,
-    problem: Problem,
-    goal: Goal,
-    layers: list[int],
-    listed: list[Candidate] | None,
-    weight: float,
-    notes: list[str],
-) -> AnyPair | Listed:
-    if listed is None:
-        if goal == "until_faster" or not problem.coupling.is_limit:
-            most = _LAYERS_TRIED if problem.coupling.is_limit else None
-            return AnyPair(problem, [[layer] for layer in layers[:most]], weight)
-        kinds = ([x for x in layers if problem.directed[x] == kind] for kind in (False, True))
-        return AnyPair(problem, list(filter(None, kinds)), weight)
-    options, entries = matched(multiplex, listed, layers, weight)
-    size, exists = problem.n_nodes, problem.present.sum(axis=0) > 0
-    is_new = ~np.isin(options.keys(size), existing(problem, layers).keys(size))
-    is_new &= exists[options.source] & exists[options.target]
-    _note_unusable(listed, entries[is_new], "are there already, loops, or in another layer", notes)
-    return Listed(problem, options.take(is_new), entries[is_new])
-
-
-def _removable(
-    multiplex: Multiplex,
-    problem: Problem,
-    layers: list[int],
-    listed: list[Candidate] | None,
-    notes: list[str],
-) -> Options:
-    if not problem.gap([]):
-        raise InputError(
-            "the multiplex is disconnected, so λ2 is 0 and no removal can lower it; "
-            "ask about its largest component with --nodes largest"
-        )
-    if listed is None:
-        return existing(problem, layers)
-    options, entries = matched(multiplex, listed, layers, 1)
-    size = problem.n_nodes
-    is_there = np.isin(options.keys(size), existing(problem, layers).keys(size))
-    _note_unusable(listed, entries[is_there], "are not in the network, or in another layer", notes)
-    return options.take(is_there)
-
-
-def _note_unusable(listed: list[Candidate], usable: np.ndarray, why: str, notes: list[str]) -> None:
-    if not len(usable):
-        where = f"{listed[0].place} and on: " if listed else ""
-        raise InputError(
-            f"{where}none of the {counted(len(listed), 'candidate')} can be used: they {why}"
-        )
-    if unusable := len(listed) - len(np.unique(usable)):
-        notes.append(f"Candidates left out, as they {why}: {unusable:,} of {len(listed):,}.")
-
-
-def _add(
-    problem: Problem, choices: AnyPair | Listed, count: int, tick: Tick, notes: list[str]
-) -> Links:
-    joining = _join(problem, choices, count, notes)
-    if not problem.gap(joining):
-        return joining
-    search = Search(problem, choices, tick)
-    links = search.ordered(search.run(joining, count))
-    if len(links) < count:
-        notes.append(
-            f"There {'is' if len(links) == 1 else 'are'} only {counted(len(links), 'link')} to add."
-        )
-    return links
-
-
-def _join(problem: Problem, choices: AnyPair | Listed, most: int, notes: list[str]) -> list[Link]:
-    if problem.gap([]):
-        return []
-    links, needed = joining_links(problem, choices, most), int(closed_parts(problem, [])[1].max())
-    if problem.gap(links):
-        notes.append(f"The multiplex was in {needed + 1:,} parts, and is joined first.")
-    else:
-        cause = (
-            "the candidates do not join them"
-            if len(links) < most
-            else f"that takes {needed:,} links"
-        )
-        notes.append(
-            f"λ2 stays 0 until the multiplex's {needed + 1:,} parts are joined, and {cause}."
-        )
-    return links
-
-
-def _until_faster(
-    problem: Problem, choices: AnyPair | Listed, most: int, tick: Tick, notes: list[str]
-) -> Links:
-    joining = _join(problem, choices, MAX_LINKS, notes)
-    verdict, coupling = _verdict(problem, joining), problem.coupling
-    if verdict == "connects":
-        notes.append(
-            "No layer is connected by itself, so the connected multiplex super-diffuses trivially. "
-            "--copies present compares it with each layer on that layer's own nodes."
-        )
-    if verdict in ("faster", "connects", "disconnected"):
-        return joining
-    needed = problem.layer_gaps(joining).max() / coupling.gap(len(problem.base))
-    if problem.present.all() and not problem.directed.any() and coupling.strength <= needed:
-        notes.append(
-            f"No links can do it. Up to a coupling of {needed * problem.unit:.6g}, "
-            "the layers even out among themselves no faster than the best of them diffuses."
-        )
-        return joining
-    search = overtaking.Overtaking(problem, choices, tick)
-    if (links := search.fewest(joining)) is None:
-        notes.append(f"None was found, in a search of up to {most} links; one may still exist.")
-        return joining
-    if not joining and len(links) == search.lower_bound([]):
-        notes.append("No smaller set can do it.")
-    return links if joining else search.ordered(links)
-
-
-def _remove(problem: Problem, allowed: Options, count: int, tick: Tick, notes: list[str]) -> Links:
-    search = Search(problem, Removable(problem, allowed), tick)
-    links = search.ordered(search.run([], count))
-    if len(links) < count:
-        notes.append(f"Only {counted(len(links), 'link')} can go before any other disconnects it.")
-    return links
-
-
 def _bridges(multiplex: Multiplex, problem: Problem, allowed: Options) -> tuple[Bridge, ...]:
     links, size = existing(problem, range(len(problem.given))), problem.n_nodes
     counts, nodes_of = cut_off_counts(links, problem.directed, size)
@@ -279,7 +149,3 @@ def _named(multiplex: Multiplex, link: Link) -> tuple[str, str, str, float]:
 def _best_layer(multiplex: Multiplex, problem: Problem, links: Links) -> tuple[str, float]:
     gaps = problem.layer_gaps(links)
     return list(multiplex.layers)[gaps.argmax()], float(gaps.max() * problem.unit)
-
-
-def _verdict(problem: Problem, links: Links) -> Verdict:
-    return judge(problem.gap(links), problem.layer_gaps(links).max()).verdict
