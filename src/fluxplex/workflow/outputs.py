@@ -48,7 +48,7 @@ def guard_outputs(workflow: Any, made_here: Callable[[str], bool]) -> None:
         else:
             await remove(file, *arguments, **options)
 
-    _IOFile.exists_local, _IOFile.remove = is_built, remove_or_unmark  # type: ignore[method-assign,assignment]
+    _IOFile.exists_local, _IOFile.remove = is_built, remove_or_unmark
 
 
 def mark_stale(outputs: Iterable[str]) -> None:
