@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -59,6 +60,11 @@ class Numbers:
     values: np.ndarray
     strays: NDArray[np.intp]
     unit: str = ""
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """The lowest and the highest value, NaN aside."""
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
 
     @property
     def is_numeric(self) -> bool:
@@ -134,6 +140,8 @@ def _without_missing(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 def _parse_untidy(cells: pa.ChunkedArray, mark: str | None) -> Numbers:
     """The slow way, for grouped or typeset digits, accountants' signs and stray words."""
     cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "\N{MINUS SIGN}", "-")
+    if not pc.any(pc.match_substring_regex(cells, r"(?i)\d|inf")).as_py():  # plain words
+        return Numbers(np.full(len(cells), np.nan), np.flatnonzero(to_numpy(cells.is_valid())))
     cells = pc.replace_substring_regex(cells, r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2")
     cells, unit = _without_unit(cells)
     readings = {}

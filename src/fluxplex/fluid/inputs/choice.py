@@ -67,7 +67,8 @@ def choose(
     for place, column in enumerate(columns):  # close the ranks, without a second copy
         if place_of[column.name] != place:
             block[place] = block[place_of[column.name]]
-    learn_codes(block[: len(columns)].T, columns, gaps)
+    ends = np.reshape([numbers[column.name].ends for column in columns], (-1, 2)).T
+    learn_codes(block[: len(columns)].T, columns, gaps, ends)
     columns += levelled
     features = tabular.assembled(table, block, columns, gaps, notes, is_new=False)
     features.has_clock = has_clock

@@ -50,13 +50,15 @@ def is_conventional(values: np.ndarray) -> np.ndarray:
     return (nearest == single) | (np.abs(values) > _HUGE)
 
 
-def learn_codes(cells: np.ndarray, columns: Sequence[Column], gaps: Gaps) -> None:
-    """Set each column's `codes` and `span`, from `cells`: (rows, columns).
+def learn_codes(
+    cells: np.ndarray, columns: Sequence[Column], gaps: Gaps, ends: np.ndarray | None = None
+) -> None:
+    """Set each column's `codes` and `span`, from `cells`, (rows, columns), and their extremes.
 
     A code is a conventional number that lies apart from its column's readings, and does so more
     than once in the table. Only a column whose lowest or highest value is suspect is searched.
     """
-    ends = _ends(cells)
+    ends = _ends(cells) if ends is None else ends
     suspect = (is_conventional(ends) | np.isin(ends, gaps.numbers)).any(axis=0)
     apart, readings = {}, dict(enumerate(ends.T.tolist()))
     for place in np.flatnonzero(suspect).tolist():

@@ -83,7 +83,7 @@ def side_by_side(parts: Sequence[Features], rows: np.ndarray, shared: Collection
     for number, (part, own) in enumerate(zip(parts, rows, strict=True), 1):
         own_block = block[len(names) : len(names) + len(part.names)]
         for target, column in zip(own_block, part.cells.T, strict=True):
-            target[:] = column.take(own)
+            column.astype(block.dtype, copy=False).take(own, out=target, mode="clip")
         own_block[:, np.flatnonzero(own < 0)] = np.nan
         taken, first = set(names), max(category, default=-1) + 1
         names += [f"{name} ({number})" if name in taken else name for name in part.names]

@@ -1,5 +1,6 @@
 """Turn one table's columns into features, as their descriptions say."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -46,13 +47,16 @@ def make(table: Table, columns: Sequence[Column], gaps: Gaps) -> Features:
 
 def parsed(table: Table, names: Sequence[str]) -> tuple[np.ndarray, dict[str, Numbers]]:
     """(columns, rows) as numbers, in single precision if the file has no more."""
-    is_single = {table.columns[name].type for name in names} == {pa.float32()}
-    block = np.empty((len(names), len(table)), "f4" if is_single else "f8")
+    types = {table.columns[name].type for name in names}
+    block = np.empty((len(names), len(table)), "f4" if types == {pa.float32()} else "f8")
+    work = block.size if pa.string() in types else block.size // 10  # numbers are only copied
 
     def parse(place: int) -> Numbers:
-        return table.numbers(names[place], out=block[place])
+        numbers = table.numbers(names[place], out=block[place])
+        _ = numbers.ends  # found now, while the column is in the processor's cache
+        return numbers
 
-    return block, dict(zip(names, for_each_column(parse, len(names), block.size), strict=True))
+    return block, dict(zip(names, for_each_column(parse, len(names), work), strict=True))
 
 
 def for_each_column(work: Callable[[int], _Result], columns: int, cells: int) -> list[_Result]:
@@ -108,7 +112,8 @@ def number_notes(
     if units := [f"{column.name!r} in {column.unit}" for column in columns if column.unit]:
         notes.append(f"read as numbers with a unit: {some(units)}")
     for name in (column.name for column in columns):
-        infinite = np.flatnonzero(np.isinf(numbers[name].values))
+        has_infinity = any(map(math.isinf, numbers[name].ends))
+        infinite = np.flatnonzero(np.isinf(numbers[name].values) if has_infinity else ())
         for fault, rows in (("no number", numbers[name].strays), ("an infinity", infinite)):
             if len(rows):
                 first: pa.Scalar = table.text(name)[int(rows[0])]
