@@ -157,9 +157,10 @@ def _check_names(listing: Listing) -> None:
 
 def _lookalikes(names: list[str]) -> list[str]:
     """Names that may be slips for one another: ``Bob``, ``bob`` and ``Bob.``, or 7 and 7.0."""
-    gists = [
-        unicodedata.normalize("NFKC", x).casefold().removesuffix(".0").rstrip(".") for x in names
-    ]
+    text = unicodedata.normalize("NFKC", "\0".join(x.replace("\0", "") for x in names)).casefold()
+    gists = text.split("\0")
+    if "." in text:
+        gists = [gist.removesuffix(".0").rstrip(".") for gist in gists]
     if len(set(gists)) == len(gists):
         return []
     uses = Counter(gists)

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from fluxplex.errors import InputError
 from fluxplex.multiplex.readers import header
@@ -167,7 +168,7 @@ class _Columns(Mapping[str, Labels]):
     def __getitem__(self, name: str) -> Labels:
         if name not in self.made:
             cells = self.table.text(name).combine_chunks().dictionary_encode()
-            self.made[name] = Labels(cells.dictionary.to_pylist(), to_numpy(cells.indices)).tidied()
+            self.made[name] = Labels(_texts(cells.dictionary), to_numpy(cells.indices)).tidied()
         return self.made[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -175,6 +176,15 @@ class _Columns(Mapping[str, Labels]):
 
     def __len__(self) -> int:
         return len(self.table.columns)
+
+
+def _texts(words: pa.StringArray) -> list[str]:
+    """As `to_pylist`, which takes five times as long."""
+    _, offsets, data = words.buffers()
+    starts = np.frombuffer(offsets, np.int32)[words.offset :][: len(words) + 1].tolist()
+    return list(
+        map(bytes.decode, map(bytes(data or b"").__getitem__, map(slice, starts, starts[1:])))
+    )
 
 
 def _starts_with_names(labels: _Columns) -> bool:

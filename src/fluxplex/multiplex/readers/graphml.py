@@ -43,19 +43,22 @@ def _graphs(path: Path, encoding: str | None) -> list[tuple[str, Graph]]:
     defaults: dict[str, Attributes] = {"node": {}, "edge": {}}
     waiting: list[int] = []  # the edges whose graph, which holds their default, has not ended
     ends: dict[Element, tuple[int, int]] = {}  # how many nodes and edges each graph's end has seen
-    is_drawing = False
+    is_drawing, element = False, Element("graphml")
     for tag, element in elements(path, encoding):
         if tag == "edge":
-            values = {keys[key]: x.text or "" for x in element if (key := x.get("key")) in keys}
-            if own := element.get("id"):
-                values.setdefault("id", own)
-            pair = element.get("source", ""), element.get("target", "")
-            direction = _OWN.get(element.get("directed", ""), UNSAID)
+            get = element.attrib.get
+            values = {"id": own} if (own := get("id")) else {}
+            for data in element:
+                if name := keys.get(data.get("key")):
+                    values[name] = data.text or ""
+            pair = get("source", ""), get("target", "")
+            direction = _OWN.get(get("directed", ""), UNSAID)
             if is_drawing:
                 pair, direction = _as_drawn(element, pair, direction)
                 values |= _drawn_label(element, "EdgeLabel")
             waiting.append(len(whole.edges))
-            whole.add_edge(*pair, direction, defaults[tag] | values if defaults[tag] else values)
+            values = defaults[tag] | values if defaults[tag] else values
+            whole.add_edge(pair[0], pair[1], direction, values)
             element.clear()
         elif tag == "node":
             values = {
@@ -69,7 +72,7 @@ def _graphs(path: Path, encoding: str | None) -> list[tuple[str, Graph]]:
             element.clear()
         elif tag == "graph":
             default = _DEFAULTS.get(element.get("edgedefault", "").lower(), UNSAID)
-            for _ in element.iterfind("{*}edge"):
+            for _ in element.findall(element.tag.removesuffix("graph") + "edge"):
                 row = waiting.pop()
                 whole.directions[row] = whole.directions[row] or default
             ends[element] = len(nodes), len(whole.edges)

@@ -1,7 +1,7 @@
 """A graph whose nodes and edges carry attributes, as GraphML, GEXF, GML and JSON hold it."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -92,8 +92,8 @@ def _node_labels(graph: Graph) -> tuple[str, dict[str, str]]:
 
 def _take_attributes(listing: Listing, edges: list[Attributes], request: Request) -> Labels | None:
     """Give `listing` its weights and layers. Returns each target's layer, if edges name one."""
-    keys = list(dict.fromkeys(key for edge in edges for key in edge))
-    cells = {key: [edge.get(key, "") for edge in edges] for key in keys}
+    keys = list(dict.fromkeys(chain.from_iterable(edges)))
+    cells = {key: list(map(dict.get, edges, repeat(key), repeat(""))) for key in keys}
     wanted = request.layer_column and _find(request.layer_column, keys)
     roles = named_roles([key for key in keys if key != wanted])
     spare = {x: Labels.of(cells[x]) for x in keys if x != roles.get("weight")}
@@ -106,8 +106,8 @@ def _take_attributes(listing: Listing, edges: list[Attributes], request: Request
         roles |= roles_of.count_among(spare, [key for key in spare if key != wanted])
     if weight := roles.get("weight"):
         spare.pop(weight, None)
-        listing.weight = Weights.of([cell or "1" for cell in cells[weight]])
         absent = ", and 1 where absent" * ("" in cells[weight])
+        listing.weight = Weights.of([x or "1" for x in cells[weight]] if absent else cells[weight])
         listing.notes.append(f"weights from {weight!r}{absent}")
     layer = wanted or roles.get("layer")
     if not (layer or request.is_one_layer):
@@ -136,10 +136,11 @@ def _are_names(listing: Listing, keys: Labels) -> bool:
         return False
     if not all(name.isdecimal() for name in keys.names):
         return True
-    pairs = defaultdict(set)
-    for row in range(len(keys.codes)):
-        pairs[listing.source.codes[row], listing.target.codes[row]].add(keys.at(row))
-    return any(found != set(map(str, range(len(found)))) for found in pairs.values())
+    if max(map(len, keys.names)) > 9:
+        return True
+    pairs = listing.source.codes.astype(np.int64) * len(listing.target.names) + listing.target.codes
+    _, pair_of, counts = np.unique(pairs, return_inverse=True, return_counts=True)
+    return bool((np.array(keys.names, int)[keys.codes] >= counts[pair_of]).any())
 
 
 def _without_twins(spare: dict[str, Labels]) -> dict[str, Labels]:

@@ -50,9 +50,10 @@ class Labels(NamedTuple):
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Self:
-        names: dict[str, int] = {}
-        codes = numbered(cells, names)
-        return cls(list(names), codes)
+        cells = list(cells)
+        names = list(dict.fromkeys(cells))
+        places = dict(zip(names, range(len(names)), strict=True))
+        return cls(names, np.fromiter(map(places.__getitem__, cells), np.int32, len(cells)))
 
     def tidied(self) -> Self:
         """With tidy names. If a program wrote every id as a float, ``7.0`` becomes ``7``."""
@@ -66,7 +67,7 @@ class Labels(NamedTuple):
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """With the new `names`, where there are any."""
-        merged = self.of(names.get(name, name) for name in self.names)
+        merged = self.of(map(names.get, self.names, self.names))
         return type(self)(merged.names, merged.codes[self.codes])
 
     def at(self, row: int) -> str:

@@ -10,6 +10,8 @@ from xml.etree import ElementTree
 from fluxplex.multiplex.readers.companions import opening_of
 from fluxplex.tables.text import encoding_of, open_file, reading, suffix_of
 
+_INNER = frozenset({"data", "attvalue", "attvalues"})  # most elements; read with their node or edge
+
 
 def declared_encoding(path: Path) -> str | None:
     """The encoding that the first line names. Unicode shows by itself, and is often misnamed."""
@@ -18,7 +20,7 @@ def declared_encoding(path: Path) -> str | None:
 
 
 def elements(path: Path, encoding: str | None) -> Iterator[tuple[str, ElementTree.Element]]:
-    """Each element as it ends, and its tag without the namespace.
+    """Each outer element as it ends, and its tag without the namespace.
 
     It is decoded first, since the parser knows no encoding of several bytes but Unicode's.
     """
@@ -27,7 +29,8 @@ def elements(path: Path, encoding: str | None) -> Iterator[tuple[str, ElementTre
         for _, element in ElementTree.iterparse(file):
             if (tag := tags.get(element.tag)) is None:
                 tag = tags[element.tag] = element.tag.rpartition("}")[2]
-            yield tag, element
+            if tag not in _INNER:
+                yield tag, element
 
 
 def _opened(path: Path, encoding: str | None) -> IO[Any]:
