@@ -246,6 +246,14 @@ def test_a_disconnected_network_is_joined_first(kind, copies):
         improve(multiplex, remove=1, copies=copies)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_network_without_any_edge():
+    empty = Multiplex.from_layers(np.zeros((2, 2, 2)))
+    assert [link.lambda2 for link in improve(empty, add=2).links] == pytest.approx([1, 2])
+    with pytest.raises(InputError, match="no copies are present"):
+        improve(empty, add=1, copies="present")
+
+
 def test_a_repeated_lambda2_is_lifted_whole():
     """A cycle's λ2 is double, so no one link moves it. Two crossed diameters do."""
     cycle = nx.to_numpy_array(nx.cycle_graph(8))

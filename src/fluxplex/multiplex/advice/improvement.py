@@ -68,6 +68,8 @@ def improve(
     links = Coupling(topology=topology, copies=copies).at(coupling)
     factors = multiplex.rates(rates)
     problem = Problem(multiplex, factors, links, -1 if goal == "remove" else 1)
+    if not problem.n_rows:
+        raise InputError("no layer has an edge, so no copies are present; use --copies all")
     notes: list[str] = []
     if isinstance(candidates, str | os.PathLike):
         from fluxplex.multiplex.readers.candidates import read_candidates

@@ -57,7 +57,7 @@ class LowModes:
         That counts all slow modes, each the more the slower it is, and so looks past λ2 to the
         mode that would take its place. It is the same for any basis of a repeated λ2.
         """
-        scale = self.values[np.argmax(self.values > 1e-10 * self.values[-1])]  # λ2 may be 0
+        scale = self.values[np.argmax(self.values > 1e-10 * self.values[-1])] or 1  # λ2 may be 0
         if self.tail is not None:  # the modes that were left out must count for little
             scale = np.clip((self.values[-1] - self.values[0]) / 2, scale / 1000, scale)
         inverse = 1 / (self.values - self.values[0] + (1 - focus) * scale)
@@ -128,7 +128,8 @@ def without_consensus(operator: Operator) -> NDArray[np.float64]:
     """mass^(-1/2) L mass^(-1/2), with the eigenvalue 0 of consensus moved above all others."""
     root = np.sqrt(operator.mass)
     matrix = operator.matrix / np.outer(root, root)
-    return matrix + np.outer(root, root * (3 * matrix.diagonal().max() / operator.mass.sum()))
+    top = 3 * matrix.diagonal().max() or 1
+    return matrix + np.outer(root, root * (top / operator.mass.sum()))
 
 
 def all_modes(problem: Problem, operator: Operator) -> LowModes:
