@@ -1,8 +1,6 @@
-"""Fluid clustering: a small table, a large one beside its peers, and the paper's whole scene.
+"""Fluid clustering: small, wide and large tables beside its peers, and the paper's whole scene.
 
-FLUXPLEX_FULL_SCALE=1 raises the large table from 30,000 to 100,000 rows, and adds UMAP and the
-scene, which take about ten minutes. `python -m benchmarks.clustering` measures what it costs in ARI
-that only a sample of a large table's rows become nodes.
+FLUXPLEX_FULL_SCALE=1 adds the scene, which takes a few minutes. EVoC is in the `peers` extra.
 """
 
 import json
@@ -14,16 +12,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.cluster import KMeans, SpectralClustering
+from sklearn.cluster import SpectralClustering
+from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
 from benchmarks.harness import ROOT, Row, best_time, reference_data, run_command
 from fluxplex import FluidClustering
-from fluxplex.comparison.peers import umap_layout
 from fluxplex.fluid.examples import example_table
-from fluxplex.fluid.flow import FlowSettings
-from fluxplex.fluid.methods import ROBUST, Robust
 
 SCENE = (349, 1905, 151)
 FEATURE = "Cluster"
@@ -31,12 +27,15 @@ LIBRARY = """import sys, numpy, fluxplex
 fluxplex.FluidClustering().fit(numpy.load(sys.argv[1]).reshape(-1, 151))"""
 
 
-def blended(n_rows: int, missing: float = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Rows between two of one class, with noise: Houston's pixels, or else generated spectra."""
-    rng = np.random.default_rng(0)
+def blended(
+    n_rows: int, missing: float = 0, table: str = "houston", seed: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows between two of one class, with noise: a reference table's, or else generated spectra."""
+    rng = np.random.default_rng(seed)
     if folder := reference_data():
-        table = pd.read_parquet(folder / "tables/houston.parquet").sort_values("label")
-        cells, classes = table.to_numpy("f4")[:, : SCENE[2]], table["label"].to_numpy()
+        frame = pd.read_parquet(folder / f"tables/{table}.parquet").dropna().sort_values("label")
+        cells = frame.drop(columns="label").to_numpy("f4")[:, : SCENE[2]]
+        classes = pd.factorize(frame["label"])[0]
     else:
         classes = np.repeat(np.arange(15), 200)
         states = 2 * rng.normal(size=(15, 10))[classes] + rng.normal(size=(3000, 10))
@@ -58,9 +57,11 @@ def spectral(cells: np.ndarray, k: int, seed: int) -> np.ndarray:
     return model.fit_predict(scale(cells))
 
 
-def umap_k_means(cells: np.ndarray, k: int, seed: int) -> np.ndarray:
-    layout = umap_layout(scale(cells), None)  # with a seed it would run on one core
-    return KMeans(k, random_state=seed).fit_predict(layout)
+def evoc(cells: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """Without a seed, with which it would run on one core. Its noise rows count as one cluster."""
+    from evoc import EVoC
+
+    return EVoC(approx_n_clusters=k).fit_predict(scale(cells.astype(float)).astype("f4"))
 
 
 def beside(cells: np.ndarray, classes: np.ndarray, peers: dict, repeats: int) -> Iterator[Row]:
@@ -113,30 +114,14 @@ def rows(scratch: Path) -> Iterator[Row]:
     small.to_csv(scratch / "small.csv", index=False)
     cells, classes = small.drop(columns="label").to_numpy(), small["label"].to_numpy()
     peers = {"scikit-learn's kNN spectral": spectral}
-    if full:
-        peers["UMAP + k-means"] = umap_k_means
     yield from beside(cells, classes, peers, 5)
     model = FluidClustering().fit(cells)
     yield Row("Predict communities", "library", "569 x 30", best_time(lambda: model.predict(cells)))
     yield from through_files(scratch / "small.csv", "569 x 30")
-    yield from beside(*blended(100_000 if full else 30_000), peers, 1)
+    yield from beside(*make_blobs(300, 3000, centers=5, cluster_std=20, random_state=0), peers, 2)
+    yield from beside(*make_blobs(6000, 20, centers=300, random_state=0), peers, 1)
+    evoc(blended(3000)[0], 15, 0)  # it compiles its kernels
+    yield from beside(*blended(100_000), {"EVoC, told k": evoc}, 2)
     if full:
         yield from scene(scratch, 0)
         yield from scene(scratch, 0.1)
-
-
-def cost_of_sampling() -> None:
-    tables = {"20,000 blended rows": blended(20_000)}
-    if folder := reference_data():
-        pines = pd.read_parquet(folder / "tables/indian_pines.parquet")
-        tables["indian_pines"] = pines.drop(columns="label").to_numpy(), pines["label"].to_numpy()
-    exact = Robust(flow=FlowSettings(landmarks=20_000))
-    for name, (cells, classes) in tables.items():
-        for path, method in {"a sample": ROBUST, "every row": exact}.items():
-            fits = (method.fit(cells, len(set(classes)), seed) for seed in range(3))
-            scores = [adjusted_rand_score(classes, fit.labels) for fit in fits]
-            print(f"{name}, {path}: ARI {np.mean(scores):.3f} {np.round(scores, 3)}", flush=True)
-
-
-if __name__ == "__main__":
-    cost_of_sampling()

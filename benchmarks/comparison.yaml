@@ -13,22 +13,24 @@ tables:
   texture: {file: reference/tables/texture.parquet, label: label}
   watch: {file: reference/tables/watch.parquet, label: label}
   wine: {file: reference/tables/wine.parquet, label: label}
-  counts: {file: held_out/counts.parquet, label: label}
-  laplace: {file: held_out/laplace.parquet, label: label}
-  reviews: {file: held_out/reviews.parquet, label: label}
-  sizes: {file: held_out/sizes.parquet, label: label}
-  orbits: {file: held_out/orbits.parquet, label: label}
-  cups: {file: held_out/cups.parquet, label: label}
-  helices: {file: held_out/helices.parquet, label: label}
-  banana: {file: held_out/banana.parquet, label: label}
-  pima: {file: held_out/pima.parquet, label: label}
-  dermatology: {file: held_out/dermatology.parquet, label: label}
+  penbased: {file: held_out/penbased.parquet, label: label}
+  letter: {file: held_out/letter.parquet, label: label}
+  vehicle: {file: held_out/vehicle.parquet, label: label}
+  wisconsin: {file: held_out/wisconsin.parquet, label: label}
+  heart: {file: held_out/heart.parquet, label: label}
+  housevotes: {file: held_out/housevotes.parquet, label: label}
+  mammographic: {file: held_out/mammographic.parquet, label: label}
+  spambase: {file: held_out/spambase.parquet, label: label}
+  thyroid: {file: held_out/thyroid.parquet, label: label}
   ecoli: {file: held_out/ecoli.parquet, label: label}
-  page_blocks: {file: held_out/page_blocks.parquet, label: label}
+  glass: {file: held_out/glass.parquet, label: label}
+  shuttle: {file: held_out/shuttle.parquet, label: label}
+  yeast: {file: held_out/yeast.parquet, label: label}
+  dermatology: {file: held_out/dermatology.parquet, label: label}
 
 comparison:
   sets:
     reference: [digits_reference, houston, indian_pines, jvowels, mfeat, mice, pv_weather,
                 satimage, segment, texture, watch, wine]
-    held_out: [counts, laplace, reviews, sizes, orbits, cups, helices, banana, pima, dermatology,
-               ecoli, page_blocks]
+    held_out: [penbased, letter, vehicle, wisconsin, heart, housevotes, mammographic,
+               spambase, thyroid, ecoli, glass, shuttle, yeast, dermatology]

@@ -5,6 +5,7 @@ dependencies:
   - charset-normalizer>=3.3
   - filelock>=3.15
   - lazy-loader>=0.4
+  - numba>=0.61
   - numpy>=2.0,<3
   - pandas>=2.2,<3
   - pyarrow>=20,<24

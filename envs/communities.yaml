@@ -7,6 +7,7 @@ dependencies:
   - lazy-loader>=0.4
   - matplotlib-base>=3.9,<4
   - mlflow=3.10.1
+  - numba>=0.61
   - numpy>=2.0,<3
   - pyarrow>=20,<24
   - rasterio>=1.4,<2

@@ -16,6 +16,6 @@ with job(snakemake) as folder:
     if settings["method"] == "paper":
         checks, permeability = None, paper.permeate(features.cells, selection)
     else:
-        checks = fit_checks(features.cells, selection, settings["seed"])
+        checks = fit_checks(features.cells, selection, settings["seed"], features.has_clock)
         permeability = permeate(features.cells, selection, checks, features.has_clock)
     write_stage(folder, settings, checks, permeability)

@@ -1,11 +1,12 @@
 """Our side of the comparison: both methods, and `robust` without each of its added steps."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
+
+import numpy as np
 
 from fluxplex.comparison.damage import Trial
-from fluxplex.comparison.peers import Answer, timed
-from fluxplex.comparison.runs import Record, record
+from fluxplex.comparison.runs import Answer, Record, record, timed
 from fluxplex.fluid.cut import CutSettings
 from fluxplex.fluid.flow import FlowSettings
 from fluxplex.fluid.methods import ROBUST, Method, Robust, method_named
@@ -25,17 +26,18 @@ def _without(proposal: str) -> Robust:
 # Each with the scenarios that it is run in: the clean one, and those that the step is meant for.
 ABLATIONS = {
     "feature weights": (Robust(selection=SelectionSettings(weight_power=0)), ["noise_100"]),
-    "cell trust": (Robust(permeability=PermeabilitySettings(fault_prior=0)), ["in_range_10"]),
-    "trimming": (Robust(flow=FlowSettings(few_features=0)), ["missing_30", "in_range_10"]),
+    "cell trust": (Robust(permeability=PermeabilitySettings(fault_share=(0, 0))), ["in_range_10"]),
+    "dither": (Robust(flow=FlowSettings(dither=0)), []),
     "anisotropy": (Robust(flow=FlowSettings(metric_rounds=0)), ["missing_30"]),
     "layout": (_without("layout"), ["missing_30"]),
-    "joining": (_without("joining"), ["dominant_60"]),
+    "spanning tree": (_without("spanning tree"), ["dominant_60"]),
     "mixture": (_without("mixture"), ["dominant_60"]),
 }
 
 
 def fluid_records(trial: Trial, scenario: str, repeat: int) -> Iterator[Record]:
     """Each variant's record, with the share of its selected features that are real."""
+    _compile()
     score = Scorer(trial.undamaged, trial.classes)
     for name, method, k in _variants(scenario, repeat, trial.cells.shape[1], trial.k):
         found, seconds = timed(partial(method.fit, trial.cells, k, repeat))
@@ -43,6 +45,12 @@ def fluid_records(trial: Trial, scenario: str, repeat: int) -> Iterator[Record]:
         selected = weights if name.startswith("paper") else weights > 0
         real = {"real_share": selected[: trial.undamaged.shape[1]].sum() / selected.sum()}
         yield record(name, answer, seconds, trial.k) | score(answer.labels) | real
+
+
+@cache
+def _compile() -> None:
+    """As for the peers, the first trial is not charged for loading or compiling kernels."""
+    ROBUST.fit(np.random.default_rng(0).exponential(size=(400, 6)), 2, 0)
 
 
 def _variants(

@@ -18,8 +18,8 @@ from fluxplex.fluid.model import Model
 from fluxplex.fluid.neighbours import strongest_links
 from fluxplex.fluid.novelty import Expectation, fit_expectation, neighbours_at_other_times, novelty
 from fluxplex.fluid.permeability import Permeability
-from fluxplex.fluid.threads import serial_libraries
 from fluxplex.fluid.voting import Placement, home_landmarks, weighted_knn_vote
+from fluxplex.spectral.threads import serial_libraries
 
 BLOCK_CELLS = 2_000_000
 CONTEXT = 500  # rows of a log that a block sees on either side of itself

@@ -1,4 +1,4 @@
-"""Stage 4: the normalised cut of Q."""
+"""Stage 4: the communities of Q, as one hierarchy whose best supported level is the answer."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,20 +6,32 @@ from typing import NamedTuple
 import numpy as np
 
 from fluxplex.errors import InputError
-from fluxplex.fluid.count import MAX_COMMUNITIES, count_communities
+from fluxplex.fluid import merit, merit_weights
 from fluxplex.fluid.flow import Flow
-from fluxplex.fluid.mixture import Mixture
-from fluxplex.fluid.partition import spectral_parts, split_to
-from fluxplex.fluid.proposals import joined_cuts, layout_cuts, merit, most_agreed
-from fluxplex.fluid.settings import tuned
-from fluxplex.fluid.threads import serial_libraries
-from fluxplex.fluid.voting import weighted_knn_vote
+from fluxplex.fluid.hierarchy import nested_levels
+from fluxplex.fluid.islands import count_gaussians, find_islands, keeps_apart, sent_home
+from fluxplex.fluid.measures import agreements
+from fluxplex.fluid.proposals import Proposals
+from fluxplex.fluid.settings import derived, tuned
+from fluxplex.fluid.voting import home_landmarks
 from fluxplex.spectral.embedding import lowest_eigenpairs
+from fluxplex.spectral.threads import serial_libraries
 
 
 @dataclass(frozen=True)
 class CutSettings:
-    proposals: tuple[str, ...] = tuned(("layout", "joining", "mixture"), "beside the spectral cut")
+    """The settings of stage 4. The weights of a cut's merit are in `merit_weights`."""
+
+    proposals: tuple[str, ...] = tuned(
+        ("layout", "spanning tree", "spectral", "mixture"), "beside the linkages of the points"
+    )
+    island_gap: float = tuned(9, "the Mahalanobis distance from which groups are never joined")
+    gaussian_gap: float = derived(3.6, "that distance for Gaussians; halves of a bar have 3.5")
+    temperature: float = tuned(3.5, "makes support the odds of a count's being the known one")
+    least_size: int = derived(4, "landmarks that an automatic k leaves for each community")
+    most_counted: int = derived(200, "the highest automatic k, for speed")
+    eigenpairs: int = derived(30, "the most that are computed, for speed")
+    finer_levels: int = derived(10, "that the hierarchy has beyond the chosen one")
 
 
 DEFAULTS = CutSettings()
@@ -30,42 +42,134 @@ class Cut(NamedTuple):
 
     labels: np.ndarray  # (landmarks,) the chosen level
     levels: np.ndarray  # (levels, landmarks) from the coarsest to the finest
-    stability: np.ndarray  # (levels,) from 0 to 1
-    support: np.ndarray  # (levels,) from 0 to 1, which the best supported level has
+    stability: np.ndarray  # (levels,) the mean ARI with the trees' cuts of that size, from 0 to 1
+    support: np.ndarray  # (levels,) the odds of each against the best supported
     eigenvalues: np.ndarray  # the lowest of the normalised fluid Laplacian
+
+
+class Scan(NamedTuple):
+    """Every tree's cut for each count of parts, from 1 up."""
+
+    counts: np.ndarray  # (counts,)
+    cuts: np.ndarray  # (counts, trees, landmarks)
+    measures: np.ndarray  # (counts, trees, merit.NAMES but the last)
+    best: np.ndarray  # (counts,) the tree whose cut has the most merit
 
 
 @serial_libraries()
 def cut(flow: Flow, k: int | None, seed: int, settings: CutSettings = DEFAULTS) -> Cut:
-    """Cut into k communities, or into as many as the graph shows if k is None."""
-    check_count(k, len(flow.rows))
-    values, vectors = lowest_eigenpairs(flow.affinity, 2 * k + 4 if k else MAX_COMMUNITIES + 4)
-    points = flow.landmarks.points
-    mixture = Mixture(points, flow.affinity)
-    k = k or count_communities(flow, vectors, mixture, seed)
-    if k in (1, len(points)):
-        return single_level(np.arange(len(points)) % k, flow, values)
+    """Cut the landmarks into k communities, or into as many as the graph shows if k is None.
 
-    cuts = [spectral_parts(vectors, k, seed)]
-    if "layout" in settings.proposals:
-        cuts += layout_cuts(flow, k, seed)
-    if "joining" in settings.proposals:
-        cuts += joined_cuts(flow, vectors[:, : 2 * k + 4], k, seed)
-    if "mixture" in settings.proposals:
-        cuts += [mixture.refine(labels) for labels in cuts]
-    cuts = [split_to(flow.affinity, points, labels, k) for labels in cuts]  # some fall short
-    merits = np.array([merit(labels, flow.affinity, mixture) for labels in cuts])
-    return single_level(most_agreed(cuts, merits), flow, values)
+    Trees of the graph are cut at every count, and the best cut of each gives the support for that
+    count. At the chosen one, the cuts are refined and the best is taken. The other levels merge or
+    split its communities.
+    """
+    points, n = flow.landmarks.points, len(flow.rows)
+    check_count(k, n)
+    if n <= 2:
+        return single_level(np.arange(n) % (k or n), flow, lowest_eigenpairs(flow.affinity, n)[0])
+    k = k or (n if flow.patterns else None)
+    most = n if flow.patterns else max(3, min(n // settings.least_size + 1, settings.most_counted))
+    proposals = Proposals(flow.affinity, points, max(most, (k or 0) + 3), seed, settings.proposals)
+    near = np.arange(max(k - 3, 1), min(k + 3, n) + 1) if k else np.arange(1, 2)
+    scanned = min(most, first_scan(proposals, n))
+    while True:  # twice as far, for as long as the best count is near the end
+        scan = scan_counts(proposals, np.union1d(np.arange(1, scanned + 1), near))
+        islands = find_islands(scan.cuts[:scanned], scan.measures[:scanned], settings.island_gap)
+        support = _support(scan, scanned, islands, proposals, settings)
+        if scanned == most or scan.counts[support.argmax()] < 0.7 * scanned:
+            break
+        scanned = min(most, 2 * scanned)
+    if flow.patterns or k == 1:
+        support = 1.0 * (scan.counts == k)
+    k = k or int(scan.counts[support.argmax()])
+
+    values, vectors = lowest_eigenpairs(flow.affinity, min(k + 4, settings.eigenpairs))
+    shown = (scan.counts >= min(k, 2)) & (
+        scan.counts <= max(k + settings.finer_levels, scan.counts[support > 0.3].max())
+    )
+    guides = scan.cuts[shown, scan.best[shown]]
+    labels = _best_cut(proposals, k, vectors, islands) if 1 < k < n else np.arange(n) % k
+    levels = nested_levels(labels, guides)
+    stability = [
+        agreements(level[None], cuts).mean()
+        for level, cuts in zip(levels, scan.cuts[shown], strict=True)
+    ]
+    levels = _numbered_by_size(levels, labels, flow)
+    chosen = levels[np.searchsorted(scan.counts[shown], k)].astype(int)
+    return Cut(chosen, levels, np.clip(stability, 0, 1), support[shown], values)
+
+
+def first_scan(proposals: Proposals, n_landmarks: int) -> int:
+    """The count up to which the trees are cut at first."""
+    return max(16, int(n_landmarks**0.5), 3 * proposals.pieces // 2)
+
+
+def scan_counts(proposals: Proposals, counts: np.ndarray) -> Scan:
+    nested = [tree.cuts(counts) for tree in proposals.trees.values()]
+    cuts = np.stack(nested, axis=1)
+    measures = np.stack([proposals.gauge(levels) for levels in nested], axis=1)
+    measures = np.dstack([measures, [agreements(own, own).mean(axis=1) for own in cuts]])
+    terms = merit.cut_terms(measures, counts[:, None], proposals.gauge.dimension)
+    return Scan(counts, cuts, measures, merit.score(terms, merit_weights.TREE).argmax(axis=1))
+
+
+def measure_cuts(proposals: Proposals, cuts: np.ndarray) -> np.ndarray:
+    """(cuts, merit.NAMES) for (cuts, landmarks) labels."""
+    measures = np.vstack([proposals.gauge(labels[None]) for labels in cuts])
+    mixture = proposals.mixture.log_likelihood(cuts) / proposals.mixture.directions**0.5
+    return np.column_stack([measures, agreements(cuts, cuts).mean(axis=1), mixture])
 
 
 def single_level(labels: np.ndarray, flow: Flow, eigenvalues: np.ndarray) -> Cut:
-    """A cut with no other level, its communities numbered by their rows."""
-    votes = weighted_knn_vote(flow.placement, labels)
-    sizes = np.bincount(votes + 1, minlength=labels.max() + 2)[1:]
-    labels = np.argsort(np.argsort(-sizes, kind="stable"))[labels]
-    return Cut(labels, labels[None], np.ones(1), np.ones(1), eigenvalues)
+    """A cut with no other level."""
+    levels = _numbered_by_size(labels[None], labels, flow)
+    return Cut(levels[0].astype(int), levels, np.ones(1), np.ones(1), eigenvalues)
 
 
 def check_count(k: int | None, n_landmarks: int) -> None:
     if k and k > n_landmarks:
         raise InputError(f"{k} communities are too many for a graph of {n_landmarks} distinct rows")
+
+
+def _support(
+    scan: Scan, scanned: int, islands: np.ndarray, proposals: Proposals, settings: CutSettings
+) -> np.ndarray:
+    """(counts,): the odds of each against the best, from the islands' count to `scanned` − 1."""
+    cuts, measures = scan.cuts[:scanned], scan.measures[:scanned]
+    best = measures[np.arange(scanned), scan.best[:scanned]]
+    odds = merit.score(merit.count_terms(best, proposals.gauge.dimension), merit_weights.COUNT)
+    odds[: max(0, min(islands.max(), scanned - 2) - 1)] = -np.inf
+    support = np.zeros(len(scan.counts))
+    support[1 : scanned - 1] = np.exp((odds - odds.max()) / settings.temperature)
+    plain = count_gaussians(cuts, measures, proposals.points, settings.gaussian_gap)
+    # Small parts pass for Gaussians whatever they are, so they cannot lower the count.
+    sure = plain > support.argmax() + 1 or cuts.shape[2] >= 40 * plain
+    if sure and plain > islands.max() and support[plain - 1] < 1:
+        support = np.where(scan.counts == plain, 1, 0.45 * support)
+    return support
+
+
+def _best_cut(
+    proposals: Proposals, k: int, eigenvectors: np.ndarray, islands: np.ndarray
+) -> np.ndarray:
+    """The cut that agrees best with all, each of which counts by its odds.
+
+    That is the best one if it stands out, and a safe one among several that score alike.
+    """
+    cuts = np.vstack(
+        [proposals.cuts(k, eigenvectors), islands[None][: int(0 < islands.max() == k - 1)]]
+    )
+    terms = merit.cut_terms(measure_cuts(proposals, cuts), k, proposals.gauge.dimension)
+    merits = merit.score(terms, merit_weights.CUT)
+    apart = np.array([keeps_apart(labels, islands) for labels in cuts])
+    merits += 1000 * apart
+    best = np.argmax(apart * 1000 + agreements(cuts, cuts) @ np.exp(merits - merits.max()))
+    return sent_home(cuts[best], islands) if apart[best] else cuts[best]
+
+
+def _numbered_by_size(levels: np.ndarray, labels: np.ndarray, flow: Flow) -> np.ndarray:
+    """On each level, 0 becomes the community with the most rows."""
+    rows = np.bincount(home_landmarks(flow.placement, labels) + 1, minlength=len(labels) + 1)[1:]
+    ranks = (np.argsort(np.argsort(-np.bincount(level, rows), kind="stable")) for level in levels)
+    return np.array([rank[level] for rank, level in zip(ranks, levels, strict=True)], np.int16)

@@ -4,42 +4,86 @@ import numpy as np
 
 from fluxplex.fluid.neighbours import nearest
 from fluxplex.fluid.permeability import Permeability
-from fluxplex.fluid.rows import sample_rows
-from fluxplex.fluid.selection import dither
+from fluxplex.fluid.rows import distinct_rows
+from fluxplex.fluid.selection import FEW_FEATURES
 
-FEW_FEATURES = 4  # too few for a row's other cells to expose or replace a wrong one
+PLAIN_ROWS = 10  # so few distinct rows show no shape: if they repeat, each is a community
 
 
-def choose_landmarks(
-    permeability: Permeability, seed: int, limit: int, few_features: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that shape the graph, and their values. Repeats of a row add no node.
+def repeated_patterns(permeability: Permeability, rows: np.ndarray) -> np.ndarray:
+    """The distinct ones among `rows`, if the table only repeats a few; else none.
 
-    With few features, guessed rows and local outliers are left out: they would bridge communities.
+    They are few up to ten, or up to one for each column of a one-hot code.
     """
-    rows = np.flatnonzero(permeability.trust.any(axis=1))
-    rows = rows[sample_rows(len(rows), limit, seed)]
-    trim = permeability.values.shape[1] <= few_features
-    if trim and len(rows) >= 100:
-        known = permeability.trusted(rows).sum(axis=1)
-        rows = rows[known >= np.quantile(known, 0.7, method="lower")]
-    values = permeability.values[rows]
-    if len(_first_occurrences(values)) > 10:
-        values = dither(values, permeability.step, seed)
-    kept = _first_occurrences(values)
-    if trim and len(kept) >= 100:
-        kept = kept[~_local_outliers(values[kept])]
-    return rows[kept], values[kept]
+    values = permeability.values
+    most = max(PLAIN_ROWS, values.shape[1] + 1 if permeability.step.all() else 0)
+    if len(distinct_rows(values[rows[: 4 * most]])[0]) > most:
+        return rows[:0]
+    patterns = rows[distinct_rows(values[rows])[0]]
+    ones = (values[patterns] > values[patterns].min(axis=0)).sum(axis=1)
+    few = len(patterns) <= (most if ones.max() <= 1 else PLAIN_ROWS)
+    return patterns if few and len(values) >= 3 * len(patterns) else rows[:0]
 
 
-def _first_occurrences(values: np.ndarray) -> np.ndarray:
-    whole_rows = np.ascontiguousarray(values).view(f"V{values[0].nbytes}").ravel()
-    return np.sort(np.unique(whole_rows, return_index=True)[1])
+def spaced_in_time(values: np.ndarray, rows: np.ndarray, most: int, least: int) -> np.ndarray:
+    """Of the rows of a log, so few that they are no near-copies of those just before and after.
+
+    Otherwise the kNN graph follows the time line, and every passage looks like a community.
+    """
+    in_order = np.unique(rows)
+    stride = first = -(-len(in_order) // most)
+    while len(spaced := in_order[::stride]) >= 2 * least:
+        closest = nearest(values[spaced], values[spaced], 2)[0][:, 1]
+        if np.mean(abs(closest - np.arange(len(spaced))) <= 2) < 0.15:
+            break
+        stride *= 2
+    return rows if stride == first else spaced
 
 
-def _local_outliers(values: np.ndarray) -> np.ndarray:
-    """Local outliers, by the ratio of kNN radii, unless they form a small class far from all."""
-    found, distances = nearest(values, values, 50)
+def rare_rows(
+    values: np.ndarray, sample: np.ndarray, others: np.ndarray, thinned: bool
+) -> np.ndarray:
+    """Those of `others` that lie close together, and far from all but a few rows of the sample.
+
+    In a `thinned` log every passage lies close together, so there an event must be very far.
+    """
+    if len(others) < 10 or len(sample) < 50:
+        return others[:0]
+    landmarks = values[sample]
+    remote = nearest(values, landmarks[:128], 3)[1][others, -1]
+    far = others[
+        np.sort(np.argsort(-remote, kind="stable")[: np.clip(len(others) // 30, 300, 5000)])
+    ]
+    found, distances = nearest(values[far], landmarks, 10)
+    crowded = distances[:, -1] > 2 * nearest(values[far], values[far], 8)[1][:, -1]
+    if thinned:
+        crowded &= distances[:, 2] > np.sqrt(landmarks.var(axis=0).sum())
+    far, tenth, gap = far[crowded], found[crowded, -1], distances[crowded, -1]
+    if not len(far):
+        return far
+    ratio = gap / (nearest(landmarks[tenth], landmarks, 10)[1][:, -1] + 1e-9)
+    return far[ratio > 2][: 10 + len(sample) // 20]
+
+
+def sure_rows(permeability: Permeability, rows: np.ndarray) -> np.ndarray:
+    """With few features a refilled cell is a mere guess, so the most complete rows are taken."""
+    if permeability.values.shape[1] > FEW_FEATURES or len(rows) < 100:
+        return rows
+    known = permeability.trusted(rows).sum(axis=1)
+    return rows[known >= np.quantile(known, 0.7, method="lower")]
+
+
+def local_outliers(values: np.ndarray, ratio: float) -> np.ndarray:
+    """(rows,) bool: scatter that would bridge communities, by the ratio of kNN radii.
+
+    With more than a few features, stage 2 has mended such rows. A class far from all is spared,
+    and so are all outliers if there are too few to bridge anything.
+    """
+    if values.shape[1] > FEW_FEATURES or len(values) < 100:
+        return np.zeros(len(values), bool)
+    found, distances = nearest(values, values, 40)
     radius = distances[:, 1:9].mean(axis=1)
-    lonely = radius > 2 * np.quantile(radius[found], 0.25, axis=1)
-    return lonely & (nearest(values, values[~lonely], 1)[1][:, 0] < 2.5 * radius)
+    lonely = radius > ratio * np.sort(radius[found])[:, 10]
+    if lonely.any():
+        lonely[lonely] = nearest(values[lonely], values[~lonely], 1)[1][:, 0] < 2.5 * radius[lonely]
+    return lonely & (lonely.mean() > 0.03)

@@ -91,7 +91,7 @@ class Robust:
         _check_rows(len(cells), k)
         columns = columns or Columns.plain(cells.shape[1])
         selection = select(cells, columns, seed, self.selection)
-        checks = fit_checks(cells, selection, seed, self.permeability)
+        checks = fit_checks(cells, selection, seed, columns.ordered, self.permeability)
         permeability = permeate(cells, selection, checks, columns.ordered)
         graph = flow(permeability, seed, self.flow)
         return self.finish(selection, checks, permeability, graph, k, seed)
@@ -106,7 +106,9 @@ class Robust:
         seed: int,
     ) -> Clustering:
         """The last stage, on the results of the first three."""
-        parts = cut(graph, k or (None if selection.structured else 1), seed, self.cut)
+        parts = cut(
+            graph, k or (None if selection.structured or graph.patterns else 1), seed, self.cut
+        )
         model = Model(selection, checks, graph.landmarks, parts.labels, parts.levels)
         return Clustering(model, permeability, graph, parts)
 

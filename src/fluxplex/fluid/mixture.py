@@ -1,26 +1,22 @@
-"""Gaussian models of communities, for those that touch and differ in spread or shape.
+"""A Gaussian mixture model (GMM), for communities that touch and differ in spread or shape.
 
 scikit-learn's mixtures cannot shrink each covariance towards the pooled one, without which a
 community of a few dozen rows in 20 directions fits itself perfectly and never lets a row go.
 """
 
 import numpy as np
-from scipy import sparse, special
-
-from fluxplex.fluid.partition import compact
+from scipy import sparse
 
 PRIOR_ROWS = 4  # the pooled covariance counts as this many rows for each direction
-RIDGE = 0.01
-STEPS = 60
-DIRECTIONS = 20
-COHESION = 0.001  # times the nodes: the log odds of a community that holds all of one's neighbours
+RIDGE = 0.01  # of each direction's variance
+DIRECTIONS = 16
 
 
 class Mixture:
-    """One Gaussian for each community, over the graph's leading directions.
+    """One Gaussian for each community, over the leading directions of (nodes, directions) points.
 
     A log density is linear in the products of a point's coordinates, and so is a Gaussian's fit.
-    With those products kept, each half of a step is one matrix product.
+    With those products kept, each half of a step is one matrix product, for all cuts at once.
     """
 
     def __init__(self, points: np.ndarray, affinity: sparse.csr_array) -> None:
@@ -30,42 +26,62 @@ class Mixture:
         self._pairs = first, second = np.triu_indices(self.directions + 1)
         extended = np.vstack([np.ones(len(scaled)), scaled.T], dtype="f4")
         self._products = extended[first] * extended[second]
-        self._walk = sparse.csr_array(affinity / affinity.sum(axis=1)[:, None], dtype="f4")
+        shares = affinity.data / np.repeat(affinity.sum(axis=1), np.diff(affinity.indptr))
+        self._walk = sparse.csr_array((shares.astype("f4"), affinity.indices, affinity.indptr))
 
-    def refine(self, labels: np.ndarray) -> np.ndarray:
-        """The labels after expectation-maximisation, in which a node's neighbours have a say.
+    def refine(self, cuts: np.ndarray, cohesion: float, steps: int) -> np.ndarray:
+        """(cuts, nodes) labels after EM. A cut that would lose a community stays as it is.
 
-        The more nodes there are, the surer the graph is, and the less the Gaussians overrule it.
+        Args:
+            cohesion: The log odds of a community that holds all of a node's neighbours.
         """
-        members, cohesion = _one_hot(labels), COHESION * len(labels)
-        for _ in range(STEPS):
-            odds = self._log_densities(members) + cohesion * (self._walk @ members.T).T
-            before, members = members, special.softmax(odds, axis=0)
-            members[members < 1e-6] = 0  # denormal numbers are slow
-            if abs(members - before).sum() < 0.002 * len(labels):
+        posterior = _one_hot(cuts)
+        for _ in range(steps):
+            odds = self._log_densities(posterior)
+            if cohesion:
+                flat = posterior.reshape(-1, cuts.shape[1])
+                odds += cohesion * (self._walk @ flat.T).T.reshape(odds.shape)
+            odds -= odds.max(axis=1, keepdims=True)
+            before, posterior = posterior, np.exp(np.maximum(odds, -25))  # no slow denormals
+            posterior /= posterior.sum(axis=1, keepdims=True)
+            if abs(posterior - before).sum() < 0.004 * cuts.size:
                 break
-        return compact(members.argmax(axis=0))
+        refined = posterior.argmax(axis=1).astype(np.int32)
+        return np.where(
+            _one_hot(refined, cuts.max()).any(axis=2).all(axis=1)[:, None], refined, cuts
+        )
 
-    def log_likelihood(self, labels: np.ndarray) -> float:
-        """The mean over the points, up to a constant."""
-        return special.logsumexp(self._log_densities(_one_hot(labels)), axis=0).mean()
+    def log_likelihood(self, cuts: np.ndarray) -> np.ndarray:
+        """(cuts,): the mean over the points, up to a constant."""
+        odds = self._log_densities(_one_hot(cuts))
+        top = odds.max(axis=1, keepdims=True)
+        return (top[:, 0] + np.log(np.exp(np.maximum(odds - top, -25)).sum(axis=1))).mean(axis=1)
 
-    def _log_densities(self, members: np.ndarray) -> np.ndarray:
-        """(k, points): each Gaussian's log density, with its share, as fitted to `members`."""
-        (k, n), d, (first, second) = members.shape, self.directions, self._pairs
-        moments = np.empty((k, d + 1, d + 1))
-        moments[:, first, second] = moments[:, second, first] = members @ self._products.T
-        sizes = moments[:, :1, :1] + 1e-6
-        means = moments[:, 1:, :1] / sizes
-        scatter = moments[:, 1:, 1:] - sizes * means * means.mT
+    def _log_densities(self, posterior: np.ndarray) -> np.ndarray:
+        """(cuts, k, nodes): each Gaussian's log density and share, as fitted to `posterior`."""
+        (cuts, k, n), d, (first, second) = posterior.shape, self.directions, self._pairs
+        moments = np.empty((cuts, k, d + 1, d + 1))
+        sums = (posterior.reshape(-1, n) @ self._products.T).reshape(cuts, k, -1)
+        moments[..., first, second] = moments[..., second, first] = sums
+        sizes = moments[..., :1, :1] + 1e-6
+        means = moments[..., 1:, :1] / sizes
+        scatter = moments[..., 1:, 1:] - sizes * means * means.mT
         prior = PRIOR_ROWS * d
-        covariance = (scatter + prior * scatter.sum(axis=0) / n) / (sizes + prior)
-        whitening = np.linalg.inv(np.linalg.cholesky(covariance + RIDGE * np.eye(d)))
-        affine = np.concatenate([-whitening @ means, whitening], axis=2)
-        terms = (affine.mT @ affine)[:, first, second] * np.where(first == second, -0.5, -1)
-        terms[:, 0] += np.log(sizes.ravel() / n) + np.log(np.linalg.diagonal(whitening)).sum(axis=1)
-        return terms.astype("f4") @ self._products
+        covariance = (scatter + prior / n * scatter.sum(axis=1, keepdims=True)) / (sizes + prior)
+        covariance += RIDGE * np.eye(d)
+        precision = np.linalg.inv(covariance)
+        linear = precision @ means
+        constant = 2 * np.log(sizes / n) - means.mT @ linear
+        constant[..., 0, 0] -= np.linalg.slogdet(covariance)[1]
+        moments[..., :1, :1], moments[..., :1, 1:], moments[..., 1:, 1:] = (
+            constant,
+            linear.mT,
+            -precision,
+        )
+        terms = moments[..., first, second] * np.where(first == second, 0.5, 1)
+        return (terms.reshape(cuts * k, -1).astype("f4") @ self._products).reshape(cuts, k, n)
 
 
-def _one_hot(labels: np.ndarray) -> np.ndarray:
-    return (labels == np.arange(labels.max() + 1)[:, None]).astype("f4")
+def _one_hot(cuts: np.ndarray, last: int | None = None) -> np.ndarray:
+    """(cuts, k, nodes)"""
+    return (cuts[:, None] == np.arange((last or cuts.max()) + 1)[:, None]).astype("f4")

@@ -1,53 +1,52 @@
 """Stage 2: the tensor K_ijl = w_l s_il s_jl, kept as its factors, and the cells that it refills.
 
-A cell is expected to be what the nearest rows hold there, corrected by how the row's other cells
-differ from those rows. Its trust s is the probability that it is a reading and not a fault. Each
-round of checking learns from the table as the round before repaired it.
+A cell's trust s is the posterior probability that it is a reading and not a fault. A reading
+differs from its expected value by Student's t, and a fault lies anywhere in its column's range.
 """
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from fluxplex.fluid.neighbours import links, nearest_on_trusted
-from fluxplex.fluid.rows import map_rows, readings, sample_rows
-from fluxplex.fluid.selection import EXTREME, Selection, standardise, tails
+from fluxplex.fluid.expectation import T_70, LocalMeans, Precision, Reference, soundness
+from fluxplex.fluid.extremes import EXTREME
+from fluxplex.fluid.rows import distinct_rows, map_rows, without_copies
+from fluxplex.fluid.selection import FEW_FEATURES, Selection
 from fluxplex.fluid.settings import derived, tuned
-from fluxplex.fluid.threads import serial_libraries
-
-NEIGHBOURS = 40
-RIDGE = 0.02
-SOLVER_STEPS = 8
-FREEDOM = 6  # of the Student's t that a sound cell's error follows
-_T_PEAK, _T_MEDIAN, _T_70 = 0.383, 0.72, 1.13  # its density at 0, and two quantiles of |t|
-
-
-class Check(NamedTuple):
-    """What one round expects of a row of m standardised features."""
-
-    reference: np.ndarray  # (rows, m) complete rows
-    precision: np.ndarray  # (m, m) of a row's differences from its neighbours' mean
-    tolerance: np.ndarray  # (m,) the usual error of a cell's expected value
-    fault_density: np.ndarray  # (m,) the odds of a fault, spread over the column's range
+from fluxplex.fluid.structure import column_quantiles
+from fluxplex.spectral.threads import serial_libraries
 
 
 @dataclass(frozen=True)
 class PermeabilitySettings:
-    reference_rows: int = derived(1500, "rows that cells are checked against")
-    rounds: int = tuned(3, "of checking; each learns from the table as the last repaired it")
-    fault_prior: float = derived(1, "multiplies the estimated odds of a fault; 0 trusts all")
+    """The settings of stage 2."""
+
+    reference_rows: int = derived(1000, "rows that cells are checked against, for speed")
+    neighbours: int = tuned(30, "reference rows whose mean a row is expected at")
+    rounds: int = tuned(3, "the most times that a row is checked, as its trusted cells change")
+    ridge: float = tuned(0.02, "of a feature's local variance, added for the regression")
+    fault_share: tuple[float, float] = tuned((0.001, 0.3), "its bounds; (0, 0) trusts all cells")
+    range_spreads: float = tuned(3.5, "a feature's range counts as at most this many spreads")
+    linear_range: float = tuned(10, "scales, beyond which a heavy tail is drawn in")
+    binary_step: float = tuned(2, "the spreads between the two values of a binary feature")
 
 
 DEFAULTS = PermeabilitySettings()
 
 
 class Checks(NamedTuple):
-    """What stage 2 learns."""
+    """What stage 2 learns about the m kept features."""
 
-    rounds: list[Check]
-    units: np.ndarray  # (m,) multiplies standardised cells into `values`
+    reference: Reference
+    precision: Precision  # of a row's differences from its neighbours' mean
+    tolerance: np.ndarray  # (m,) the usual error of a cell's expected value
+    fault_density: np.ndarray  # (m,) the odds of a fault, spread over the column's range
+    surprises: np.ndarray  # (r, m) the reference's cells that were far from expected; else NaN
+    witnesses: float  # neighbours that must share a surprise for it to be no fault
+    rounds: int
+    knee: np.ndarray  # (m,) `values` are units × knee × arsinh(z / knee)
+    units: np.ndarray  # (m,)
 
 
 class Permeability(NamedTuple):
@@ -57,6 +56,7 @@ class Permeability(NamedTuple):
     trust: np.ndarray  # (rows, n) s_il, from 0 to 1; 0 for a missing cell
     weights: np.ndarray  # (n,) w_l
     step: np.ndarray  # (m,) between the levels of a discrete feature, in `values`; else 0
+    ordered: bool  # whether the rows are in time order
 
     def trusted(self, rows: np.ndarray | slice) -> np.ndarray:
         """(rows, m) float32: 1 where `values` holds the reading itself, 0 where it is refilled."""
@@ -65,155 +65,172 @@ class Permeability(NamedTuple):
 
 @serial_libraries()
 def fit_checks(
-    cells: np.ndarray, selection: Selection, seed: int, settings: PermeabilitySettings = DEFAULTS
+    cells: np.ndarray,
+    selection: Selection,
+    seed: int,
+    ordered: bool = False,
+    settings: PermeabilitySettings = DEFAULTS,
 ) -> Checks:
-    """Learn what to expect of a cell, from a sample of the (rows, n) cells."""
-    z = _standardised(cells[sample_rows(len(cells), settings.reference_rows, seed)], selection)
-    trusted, pinned = _initial_inlier_mask(z, selection, settings.fault_prior > 0)
-    filled = _first_guess(z, trusted, selection)
-    checks: list[Check] = []
-    for _ in range(settings.rounds):
-        check = _learn_check(z, trusted, filled, selection, first=not checks)
-        checks.append(check._replace(fault_density=settings.fault_prior * check.fault_density))
-        filled, trust = _apply(checks[-1], z, trusted, pinned, selection)
-        trusted = trust > 0.5
-    low, high = np.quantile(filled, [0.001, 0.999], axis=0)
-    spread = np.maximum(filled.std(axis=0), (high - low) / 6)  # a rare value must not dominate
-    spread = np.maximum(spread, 0.2 * np.nan_to_num(z).std(axis=0) + 1e-6)
-    return Checks(checks, (np.sqrt(selection.kept_weights) / spread).astype("f4"))
+    """Learn what to expect of a cell, from a sample of the (rows, n) cells.
+
+    Each round learns from the sample as the round before repaired it, until little changes.
+    """
+    rows = without_copies(cells, seed)[: settings.reference_rows]
+    z = selection.standardise(cells[rows])
+    certain = _beyond_doubt(cells, rows, z, selection, ordered, settings.fault_share[1] > 0)
+    trusted = certain | selection.extremes.genuine(z, 1) | (abs(z) < EXTREME)
+    filled, rounding = np.where(trusted, z, 0), selection.step**2 / 12
+    for done in range(settings.rounds):
+        reference = Reference.of(filled, selection.kept_weights, settings.neighbours)
+        mean = LocalMeans(reference)(z, trusted)[0]
+        offsets = z - mean
+        known = (filled - mean) * (1 if done else trusted)
+        variance = (known.astype(float) ** 2).mean(axis=0)
+        # Faults still distort the first round's correlations, so it leans on them less.
+        own = settings.ridge * (1 if done else 10) + min(z.shape[1] / len(z), 1)
+        ridge = own * variance + settings.ridge * variance.mean() + rounding + 1e-6
+        precision = Precision.of(known, ridge)
+        errors = precision.errors(offsets, precision.complete(offsets, trusted))
+        usual = np.nan_to_num(column_quantiles(np.sort(errors, axis=0), [0.7])[0]) / T_70
+        tolerance = np.maximum(np.sqrt(usual**2 + rounding), 0.1).astype("f4")
+        sound = soundness(errors, tolerance)
+        span = np.ptp(np.nan_to_num(z), axis=0) + tolerance
+        fault_density = _fault_density(
+            sound, span, np.isfinite(z) & (selection.binary == 0), settings.fault_share
+        )
+        pinned = certain | selection.extremes.genuine(z, fault_density)
+        before, trusted = trusted, pinned | (sound > fault_density)
+        filled = np.where(trusted, z, mean + precision.complete(offsets, trusted))
+        if np.mean(before != trusted) < 0.002 and np.mean(~trusted) < 0.01:
+            break
+    reference = reference._replace(rows=filled)
+    surprises = np.where(sound < 20 * fault_density, z, np.nan)
+    witnesses = 2 + 3 * reference.neighbours * float((fault_density * span).mean())
+    knee = np.where(selection.binary, 1e6, settings.linear_range).astype("f4")
+    z, filled = (knee * np.arcsinh(x / knee) for x in (z, filled))
+    units = np.sqrt(selection.kept_weights) / _spread(z, filled, selection, settings)
+    return Checks(
+        reference,
+        precision,
+        tolerance,
+        fault_density,
+        surprises,
+        witnesses,
+        settings.rounds,
+        knee,
+        units,
+    )
 
 
 @serial_libraries()
 def permeate(
     cells: np.ndarray, selection: Selection, checks: Checks, ordered: bool = False
 ) -> Permeability:
-    """Trust and refill any (rows, n) cells."""
-    doubt = bool(checks.rounds[0].fault_density.any())
+    """Trust and refill any (rows, n) cells. In rows that are `ordered`, what lasts is no fault."""
+    first, which = distinct_rows(cells)  # rounding then depends on no row's place in the table
+    values = np.empty((len(cells), len(checks.units)), "f4")
+    trust, kept = np.empty(cells.shape, "f4"), selection.weights > 0
+    local_means = LocalMeans(checks.reference)
 
-    def treat(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        z = _standardised(cells[rows], selection)
-        trusted, pinned = _initial_inlier_mask(z, selection, doubt)
-        for check in checks.rounds:
-            filled, trust = _apply(check, z, trusted, pinned, selection)
-            trusted = trust > 0.5
-        all_trust = np.isfinite(cells[rows]).astype("f4")
-        all_trust[:, selection.weights > 0] = trust
-        return filled * checks.units, all_trust
+    def treat(block: slice) -> tuple[()]:
+        own = cells[rows := first[block]]
+        z = selection.standardise(own)
+        pinned = _beyond_doubt(cells, rows, z, selection, ordered, checks.fault_density.any())
+        pinned |= selection.extremes.genuine(z, checks.fault_density)
+        filled, found = _check(z, pinned, checks, local_means)
+        values[rows] = np.arcsinh(filled / checks.knee) * (checks.knee * checks.units)
+        if not kept.all():
+            found, of_kept = np.isfinite(own).astype("f4"), found
+            found[:, kept] = of_kept
+        trust[rows] = found
+        return ()
 
-    values, trust = map_rows(treat, len(cells), "checking cells")
-    return Permeability(values, trust, selection.weights, selection.step * checks.units)
+    map_rows(treat, len(first), "checking cells")
+    repeats = np.flatnonzero(first[which] != np.arange(len(cells)))
+    values[repeats], trust[repeats] = values[first[which[repeats]]], trust[first[which[repeats]]]
+    return Permeability(values, trust, selection.weights, selection.step * checks.units, ordered)
 
 
 def repair(
     cells: np.ndarray, permeability: Permeability, selection: Selection, checks: Checks
 ) -> np.ndarray:
     """(rows, n): the cells in their own units, the missing and distrusted ones refilled."""
-    expected = np.full(cells.shape, np.nan)
-    z = permeability.values / checks.units
-    expected[:, selection.weights > 0] = selection.centre + 30 * selection.scale * np.sinh(z / 30)
+    expected = selection.restore(
+        checks.knee * np.sinh(permeability.values / checks.units / checks.knee)
+    )
     return np.where(permeability.trust > 0.5, cells, expected)
 
 
-def _standardised(cells: np.ndarray, selection: Selection) -> np.ndarray:
-    return standardise(readings(cells[:, selection.weights > 0]), selection.centre, selection.scale)
+def _beyond_doubt(
+    cells: np.ndarray,
+    rows: np.ndarray,
+    z: np.ndarray,
+    selection: Selection,
+    ordered: bool,
+    any_faults: bool,
+) -> np.ndarray:
+    """(rows, m) bool: cells of a binary feature, or of an event that lasts."""
+    if not any_faults:
+        return np.isfinite(z)
+    pinned = (selection.binary > 0) & (abs(z) < 1.01 * selection.step)
+    if z.shape[1] <= FEW_FEATURES:
+        pinned |= abs(z) < EXTREME
+    if ordered:
+        alike = np.zeros(z.shape, np.int8)
+        for lag in (-2, -1, 1, 2):
+            beside = selection.standardise(cells[np.clip(rows + lag, 0, len(cells) - 1)])
+            exists = (rows + lag >= 0) & (rows + lag < len(cells))
+            alike += exists[:, None] & (abs(beside - z) < 0.1 + 0.2 * abs(z))
+        pinned |= alike >= 3
+    return pinned
 
 
-def _initial_inlier_mask(
-    z: np.ndarray, selection: Selection, doubt: bool
+def _check(
+    z: np.ndarray, pinned: np.ndarray, checks: Checks, local_means: LocalMeans
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The cells that are trusted at first, and those that stay so whatever the checks say.
-
-    These are extreme cells whose usual companions are extreme too: a small class, not a fault.
-    """
-    extreme, partners = tails(z), selection.partners.astype("f4")
-    backed = extreme * (extreme @ partners) > partners.sum(axis=0) / 2
-    pinned = backed.reshape(len(z), 2, -1).any(axis=1) if doubt else ~np.isnan(z)
-    return pinned | (abs(z) < EXTREME), pinned
-
-
-def _first_guess(z: np.ndarray, trusted: np.ndarray, selection: Selection) -> np.ndarray:
-    """Zero for doubtful cells, but for extremes that a quarter of the row's neighbours share."""
-    extreme = tails(z)
-    shared = extreme * (_averaging(np.where(trusted, z, 0), z, trusted, selection) @ extreme)
-    return np.where(trusted | (shared.reshape(len(z), 2, -1).max(axis=1) > 0.24), z, 0)
-
-
-def _averaging(
-    reference: np.ndarray, z: np.ndarray, trusted: np.ndarray, selection: Selection
-) -> sparse.csr_array:
-    """Takes the mean of the nearest reference rows but the first, which may be the row itself."""
-    count = min(NEIGHBOURS, max(1, len(reference) // 5))
-    permeable = trusted * selection.kept_weights
-    found = nearest_on_trusted(np.nan_to_num(z), permeable, reference, count + 1)[:, 1:]
-    return links(found, np.full(found.shape, 1 / count, "f4"), len(reference))
+    """The refilled rows and each cell's trust. A row is checked until its trusted cells stay."""
+    filled, trust = np.empty_like(z), np.empty_like(z)
+    rows, trusted = np.arange(len(z)), pinned | (abs(z) < EXTREME)
+    for left in reversed(range(checks.rounds)):
+        mean, neighbours = local_means(z, trusted)
+        offsets = z - mean
+        complete = checks.precision.complete(offsets, trusted)
+        sound = soundness(checks.precision.errors(offsets, complete), checks.tolerance)
+        found = np.maximum(sound / (sound + checks.fault_density + 1e-30), pinned)
+        row, column = np.nonzero((found <= 0.5) & np.isfinite(z))
+        alike = abs(checks.surprises[neighbours[row], column[:, None]] - z[row, column, None]) < 1
+        backed = alike.sum(axis=1) >= checks.witnesses
+        found[row[backed], column[backed]] = 1  # faults disagree, so this is a small class
+        trust[rows] = found
+        changed = ((found > 0.5) != trusted).any(axis=1)
+        trusted = found > 0.5
+        if not left:
+            complete[changed] = checks.precision.complete(offsets[changed], trusted[changed])
+        filled[rows] = np.where(trusted, z, mean + complete)
+        if not changed.any():
+            break
+        rows, z, pinned, trusted = rows[changed], z[changed], pinned[changed], trusted[changed]
+    return filled, trust
 
 
-def _complete(offsets: np.ndarray, known: np.ndarray, precision: np.ndarray) -> np.ndarray:
-    """Replace the unknown offsets by their Gaussian conditional means, by conjugate gradients."""
-    offsets = np.where(known, offsets, 0)
-    rows = np.flatnonzero(~known.all(axis=1))
-    free, x = (~known[rows]).astype("f4"), offsets[rows]
-    residual = -(x @ precision) * free
-    direction, before = np.zeros_like(x), np.ones((len(x), 1), "f4")
-    for _ in range(SOLVER_STEPS):
-        scaled = residual / precision.diagonal()
-        now = np.vecdot(residual, scaled)[:, None]
-        direction = scaled + now / (before + 1e-12) * direction
-        image = direction @ precision * free
-        length = now / (np.vecdot(direction, image)[:, None] + 1e-12)
-        x += length * direction
-        residual -= length * image
-        before = now
-    offsets[rows] = x
-    return offsets
+def _fault_density(
+    sound: np.ndarray, span: np.ndarray, doubtful: np.ndarray, bounds: tuple[float, float]
+) -> np.ndarray:
+    """(m,) by EM for the share of faults, which falls to its floor on a clean table."""
+    odds, share = (sound * span)[doubtful][:30_000], 0.03
+    for _ in range(12):
+        posterior = share / (share + (1 - share) * odds + 1e-30)
+        share = min(max(float(posterior.sum()) / max(len(odds), 1), bounds[0]), bounds[1])
+    return (share / (1 - share) / span).astype("f4")
 
 
-def _errors(offsets: np.ndarray, trusted: np.ndarray, precision: np.ndarray) -> np.ndarray:
-    """How far each cell is from its value as expected from the row's other trusted cells."""
-    complete = _complete(offsets, trusted, precision)
-    return abs(offsets - complete + complete @ precision / precision.diagonal())
-
-
-def _soundness(errors: np.ndarray, tolerance: np.ndarray) -> np.ndarray:
-    """The density of each error if its cell is sound. A row that is odd all over gets more room."""
-    # Four usual errors go into each row's median, which steadies it where there are few cells.
-    ordered = np.sort(np.pad(errors / tolerance, [(0, 0), (4, 0)], constant_values=_T_MEDIAN))
-    middle = (4 + np.isfinite(errors).sum(axis=1)) // 2  # gaps sort last
-    width = tolerance * np.maximum(ordered[np.arange(len(errors)), middle] / _T_MEDIAN, 1)[:, None]
-    return np.nan_to_num(
-        _T_PEAK / width * (1 + (errors / width) ** 2 / FREEDOM) ** -(FREEDOM / 2 + 0.5)
-    )
-
-
-def _apply(
-    check: Check, z: np.ndarray, trusted: np.ndarray, pinned: np.ndarray, selection: Selection
-) -> tuple[np.ndarray, np.ndarray]:
-    """One round: the refilled rows, and each cell's trust."""
-    mean = _averaging(check.reference, z, trusted, selection) @ check.reference
-    sound = _soundness(_errors(z - mean, trusted, check.precision), check.tolerance)
-    trust = np.maximum(sound / (sound + check.fault_density + 1e-30), pinned)
-    trusted = trust > 0.5
-    return np.where(trusted, z, mean + _complete(z - mean, trusted, check.precision)), trust
-
-
-def _learn_check(
-    z: np.ndarray, trusted: np.ndarray, filled: np.ndarray, selection: Selection, first: bool
-) -> Check:
-    mean = _averaging(filled, z, trusted, selection) @ filled
-    offsets = ((filled - mean) * (trusted if first else 1)).astype(float)
-    scatter = offsets.T @ offsets / len(z)
-    variance, rounding = scatter.diagonal(), selection.step**2 / 12
-    # Faults still distort the first round's correlations, so it leans on them less.
-    own = (10 * RIDGE if first else RIDGE) + z.shape[1] / len(z)
-    ridge = own * variance + RIDGE * variance.mean() + rounding + 1e-6
-    precision = np.linalg.inv(scatter + np.diag(ridge)).astype("f4")
-
-    errors, seen = _errors(z - mean, trusted, precision), ~np.isnan(z)
-    usual = np.nanquantile(np.where(seen.any(axis=0), errors, 0), 0.7, axis=0) / _T_70
-    tolerance = np.maximum(np.sqrt(usual**2 + rounding), 0.1).astype("f4")
-    sound, span = _soundness(errors, tolerance), np.ptp(np.nan_to_num(z), axis=0) + tolerance
-    share = 0.03
-    for _ in range(12):  # EM for the share of faults, which falls to its floor on a clean table
-        density = share / (1 - share) / span
-        share = np.clip((density / (sound + density))[seen].mean(), 0.001, 0.3)
-    return Check(filled, precision, tolerance, density.astype("f4"))
+def _spread(
+    z: np.ndarray, filled: np.ndarray, selection: Selection, settings: PermeabilitySettings
+) -> np.ndarray:
+    """(m,) the standard deviation, but more where a rare value would otherwise dominate."""
+    low, high = column_quantiles(np.sort(filled, axis=0), [0.001, 0.999])
+    spread = np.maximum(filled.std(axis=0), (high - low) / settings.range_spreads)
+    spread = np.maximum(spread, np.maximum(0.2 * np.nan_to_num(z).std(axis=0), 0.1))
+    # Two rows of unlike category differ in two of its levels.
+    binary = np.maximum(selection.step * np.sqrt(selection.binary) / settings.binary_step, 1e-6)
+    return np.where(selection.binary > 0, binary, spread).astype("f4")

@@ -1,68 +1,128 @@
-"""Stage 1: which features carry structure, and how much."""
+"""Stage 1: which features carry structure, and how much. These are the weights w_l of K."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from fluxplex.errors import InputError
 from fluxplex.fluid.columns import Columns
-from fluxplex.fluid.dependence import correlation_p_values, mutual_information, quantile_ranks
-from fluxplex.fluid.rows import readings, sample_rows
+from fluxplex.fluid.dependence import (
+    correlation_p_values,
+    crowding_p_values,
+    mutual_information,
+    quantile_ranks,
+)
+from fluxplex.fluid.extremes import EXTREME, Extremes, find_extremes
+from fluxplex.fluid.rows import readings, without_copies
 from fluxplex.fluid.settings import derived, tuned
-from fluxplex.fluid.structure import has_faint_classes, has_valley, hides_two_classes, is_gaussian
-from fluxplex.fluid.threads import serial_libraries
+from fluxplex.fluid.structure import (
+    column_quantiles,
+    has_faint_classes,
+    has_two_modes,
+    hides_two_classes,
+    is_gaussian,
+)
+from fluxplex.spectral.threads import serial_libraries
 
 MAX_FEATURES = 5000  # several matrices are features x features
-EXTREME = 3.5  # in units of a column's scale
+FEW_FEATURES = 4  # too few for a row's other cells to expose or replace a wrong one
+LINEAR_RANGE = 30  # scales, beyond which z-scores grow as a logarithm
 
 
 @dataclass(frozen=True)
 class SelectionSettings:
-    sample_cells: int = derived(2_000_000, "cells that the tests of a large table look at")
-    weight_power: float = tuned(1, "the power of a feature's strength; 0 weighs all alike")
+    """The settings of stage 1."""
+
+    sample_cells: int = derived(400_000, "cells of a large table that are tested, for speed")
+    sample_rows: tuple[int, int] = derived((2000, 6000), "the fewest and most rows among those")
+    partners: int = tuned(3, "the closest features, over which a feature's strength is averaged")
+    link_level: float = derived(0.001, "the chance that any two independent features are linked")
+    keep_level: float = tuned(0.02, "the chance that a feature of pure noise is kept")
+    weight_power: float = tuned(0.5, "a weight is the strength to this power; 0 weighs all alike")
+    weak: float = tuned(0.45, "of the greatest strength, under which a feature's is squared first")
+    modality_power: float = tuned(0.5, "of its total weight, by which a modality's are divided")
 
 
 DEFAULTS = SelectionSettings()
 
 
 class Selection(NamedTuple):
-    """What is known of the n features. All but `weights` describe the m that are kept."""
+    """What is known of the n features, and of the m that are kept."""
 
-    weights: np.ndarray  # (n,) w_l of the tensor K, from 0 (dropped) to 1
-    centre: np.ndarray  # (m,)
-    scale: np.ndarray  # (m,)
+    weights: np.ndarray  # (n,) w_l, from 0 (dropped) to 1
+    centre: np.ndarray  # (n,) the median; NaN for an empty feature
+    scale: np.ndarray  # (m,) a robust standard deviation
     step: np.ndarray  # (m,) between the levels of a rating or a count, in scales; else 0
-    partners: np.ndarray  # (2m, 2m) the high and low tails that rows reach together
+    binary: np.ndarray  # (m,) 1 for a feature of two values, 2 for a level of a category; else 0
+    extremes: Extremes
     structured: bool  # whether anything tells the table from noise
 
     @property
     def kept_weights(self) -> np.ndarray:
         return self.weights[self.weights > 0].astype("f4")
 
+    def standardise(self, cells: np.ndarray) -> np.ndarray:
+        """(rows, m) float32 z-scores of the kept features of (rows, n) cells; NaN for gaps."""
+        kept = self.weights > 0
+        return _standardise(cells if kept.all() else cells[:, kept], self.centre[kept], self.scale)
+
+    def restore(self, z: np.ndarray) -> np.ndarray:
+        """(rows, n) cells from their z-scores; the median for a dropped feature."""
+        cells = np.tile(self.centre, (len(z), 1))
+        cells[:, self.weights > 0] += LINEAR_RANGE * self.scale * np.sinh(z / LINEAR_RANGE)
+        return cells
+
 
 @serial_libraries()
 def select(
     cells: np.ndarray, columns: Columns, seed: int, settings: SelectionSettings = DEFAULTS
 ) -> Selection:
-    """Weigh each feature by its dependence on others; one that has two modes needs no other."""
+    """Weigh the features of (rows, n) cells, so that noise does not blur the graph.
+
+    A feature's strength is the mean of r² = 1 − exp(−2 I) over its closest partners, I being the
+    mutual information (eq. 16). One that has two modes needs no partner.
+    """
     check_size(cells.shape)
-    limit = max(2000, settings.sample_cells // cells.shape[1])
-    sample = readings(cells[sample_rows(len(cells), limit, seed)])
+    rows = without_copies(cells, seed)
+    sample = readings(
+        cells[rows[: np.clip(settings.sample_cells // cells.shape[1], *settings.sample_rows)]]
+    )
+    ordered = np.sort(sample, axis=0)
+    centre = column_quantiles(ordered, [0.5])[0]
     varying = varying_columns(sample)
-    sample = sample[:, varying]
-    centre, scale = _centre_and_scale(sample)
-    z = standardise(sample, centre, scale)
-    step = np.array([_step(column) for column in sample.T]) / scale
-    partners = _shared_tails(z)
-    found, structured = _weigh(z, step, partners, seed)
-    found = found**settings.weight_power
-    weights = np.zeros(cells.shape[1])
+    ordered, middle = ordered[:, varying], centre[varying]
+    scale = _scale(ordered - middle)
+    step, two_valued = _levels(ordered)
+    step /= scale
+    category = columns.category[varying]
+    binary = two_valued * (1 + (category >= 0))
+
+    z = _standardise(sample[:, varying], middle, scale)
+    measured = np.flatnonzero(varying)[~two_valued]
+    outlying = _outlying_cells(cells, rows, measured, centre[measured], scale[~two_valued])
+    at_row, at_column, far = outlying
+    at_column = np.flatnonzero(~two_valued)[at_column]
+    extremes = find_extremes(np.where(two_valued, 0, z), at_row, at_column, far, len(rows))
+    sound = two_valued | (abs(z) < EXTREME) | extremes.genuine(z)
+    variables = np.where(category < 0, -1 - np.arange(len(category)), category)
+    smooth = dither(np.where(sound, z, np.nan), step, seed)
+    modes = ~two_valued & (has_two_modes(smooth) | extremes.apart)
+    found, structured = _weigh(z, smooth, modes, variables, seed, settings)
+    if not structured and len(set(variables[two_valued])) == 1:  # nothing else parts the rows
+        found, structured = 1.0 * two_valued, True
+
+    found /= found.max()
+    found = (found * np.minimum(found / settings.weak, 1)) ** settings.weight_power
+    modality = columns.modality[varying]
+    found /= (np.bincount(modality, found)[modality] + 1e-12) ** settings.modality_power
+    weights, kept = np.zeros(cells.shape[1]), found > 0
     weights[varying] = found / found.max()
-    kept = found > 0
-    partners = partners[np.ix_(np.tile(kept, 2), np.tile(kept, 2))]
-    return Selection(weights, centre[kept], scale[kept], step[kept], partners, structured)
+    return Selection(
+        weights, centre, scale[kept], step[kept], binary[kept], extremes.of(kept), structured
+    )
 
 
 def check_size(shape: tuple[int, ...]) -> None:
@@ -81,74 +141,101 @@ def varying_columns(cells: np.ndarray) -> np.ndarray:
     return varying
 
 
-def standardise(cells: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """Float32 z-scores. Far beyond 30 they grow as a logarithm, which tames codes like -9999."""
-    return 30 * np.arcsinh(np.clip((cells - centre) / (30 * scale), -1e9, 1e9).astype("f4"))
-
-
-def tails(z: np.ndarray) -> np.ndarray:
-    """(rows, 2m) float32: 1 where a cell is extremely high, then where it is extremely low."""
-    return np.hstack([z > EXTREME, z < -EXTREME]).astype("f4")
-
-
 def dither(z: np.ndarray, step: np.ndarray, seed: int) -> np.ndarray:
     """Spread each level over the interval that it stands for, so that ties form no cliques."""
+    if not step.any():
+        return z
     return z + (step * np.random.default_rng(seed).uniform(-0.5, 0.5, z.shape)).astype(z.dtype)
 
 
-def _centre_and_scale(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The median, and a standard deviation that a tenth of wild cells on each side cannot move."""
-    low, median, high = np.nanquantile(cells, [0.1, 0.5, 0.9], axis=0)
+def _standardise(cells: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """Far out, z-scores grow as a logarithm, which tames codes like -9999."""
+    z = cells - centre
+    z *= 1 / (LINEAR_RANGE * scale)
+    z = np.clip(z, -1e9, 1e9, out=z).astype("f4", order="C")
+    z[np.isinf(cells)] = np.nan
+    return LINEAR_RANGE * np.arcsinh(z, out=z)
+
+
+def _scale(ordered: np.ndarray) -> np.ndarray:
+    """A standard deviation that a tenth of wild cells on each side cannot move."""
+    low, high = column_quantiles(ordered, [0.1, 0.9])
     reach = np.where(high > low, 10 * (high - low), 1e150)
-    tamed = np.nanstd(np.clip(cells - median, -reach, reach), axis=0)
-    return median, np.maximum((high - low) / 2.563, 0.2 * tamed + 1e-300)
+    tamed = np.nanstd(np.clip(ordered, -reach, reach), axis=0)
+    return np.maximum((high - low) / 2.563, 0.2 * tamed + 1e-150)
 
 
-def _step(column: np.ndarray) -> float:
-    """The usual gap between a column's levels, if a few levels hold most of its cells."""
-    values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-    common = counts >= max(3, 0.01 * counts.sum())
-    if common.sum() < 2 or counts[common].sum() < 0.7 * counts.sum():
-        return 0
-    return np.median(np.diff(values[common]))
+def _levels(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(m,) the usual gap between levels where a few hold most cells, and whether there are two."""
+    seen, distinct = (~np.isnan(ordered)).sum(axis=0), 1 + (np.diff(ordered, axis=0) > 0).sum(0)
+    step = np.zeros(len(seen))
+    for column in np.flatnonzero(
+        (distinct == 2) | (distinct < np.minimum(100, seen / 4) + 0.3 * seen)
+    ):
+        values, counts = np.unique(ordered[: seen[column], column], return_counts=True)
+        common = (counts >= max(3, 0.01 * seen[column])) | (len(values) == 2)
+        if common.sum() >= 2 and counts[common].sum() >= 0.7 * seen[column]:
+            gaps = np.sort(np.diff(values[common]))
+            step[column] = gaps[(len(gaps) - 1) // 2]
+    return step, distinct == 2
 
 
-def _shared_tails(z: np.ndarray) -> np.ndarray:
-    """Pairs of tails that share rows far more often than independent faults would."""
-    extreme = tails(z)
-    together = extreme.T @ extreme
-    counts = together.diagonal()
-    expected = np.outer(counts, counts) / len(z)
-    shared = together >= np.maximum(3 * expected + 4, 0.2 * np.maximum.outer(counts, counts))
-    np.fill_diagonal(shared, False)
-    return shared
+def _outlying_cells(
+    cells: np.ndarray, rows: np.ndarray, columns: np.ndarray, centre: np.ndarray, scale: np.ndarray
+) -> list[np.ndarray]:
+    """The row, the place among `columns` and the z-score of each extreme cell in these rows."""
+    low, high = np.full((2, cells.shape[1]), np.nan, np.result_type(cells.dtype, "f4"))
+    low[columns], high[columns] = centre - EXTREME * scale, centre + EXTREME * scale
+    counted, found = np.bincount(rows, minlength=len(cells)), []
+    for start in range(0, len(cells), 8192):
+        block = cells[start : start + 8192]
+        row, column = np.divmod(np.flatnonzero((block < low) | (block > high)), len(low))
+        place = np.searchsorted(columns, column)
+        z = _standardise(block[row, column], centre[place], scale[place])
+        kept = (counted[start + row] > 0) & (abs(z) > EXTREME)
+        found.append((start + row[kept], place[kept], z[kept]))
+    return [np.concatenate(parts) for parts in zip(*found, strict=True)]
 
 
 def _weigh(
-    z: np.ndarray, step: np.ndarray, partners: np.ndarray, seed: int
+    z: np.ndarray,
+    smooth: np.ndarray,
+    modes: np.ndarray,
+    variables: np.ndarray,
+    seed: int,
+    settings: SelectionSettings,
 ) -> tuple[np.ndarray, bool]:
-    n = z.shape[1]
+    """The (m,) strengths, and whether the table has any structure.
+
+    Args:
+        smooth: `z` dithered, and without its faults.
+        modes: (m,) bool, the features that have two.
+        variables: (m,) equal for the levels of one category, which are no partners of each other.
+    """
+    m = z.shape[1]
     ranks = quantile_ranks(z)
     information, p_values = mutual_information(ranks)
     for scores in (ranks, (ranks - 0.5) ** 2):  # more power against weak trends in level or spread
         p_values = np.minimum(p_values, correlation_p_values(scores))
-    strength = np.sort(-np.expm1(-2 * information))[:, -max(1, min(3, n - 1)) :].mean(axis=1)
+    if m <= FEW_FEATURES:
+        p_values = np.minimum(p_values, crowding_p_values(ranks, seed))
+    own = variables[:, None] == variables
+    information[own], p_values[own] = 0, 1
+    count = max(1, min(settings.partners, m - 1))
+    strength = -np.expm1(-2 * np.partition(information, -count)[:, -count:]).mean(axis=1)
 
-    smooth = dither(z, step, seed)
-    corroborated = partners.any(axis=1).reshape(2, n).any(axis=0)
-    least_share = np.where(corroborated, 0, 0.1)
-    split = np.array([has_valley(*pair, n) for pair in zip(smooth.T, least_share, strict=True)])
-
-    _, groups = connected_components(p_values < 0.001 / n**2, directed=False)
+    linked = sparse.csr_array(p_values < settings.link_level / m**2)
+    groups = connected_components(linked, directed=False)[1]
     sizes = np.bincount(groups)
     noise = np.array([s > 1 and is_gaussian(smooth[:, groups == g]) for g, s in enumerate(sizes)])
-    dependent = p_values.min(axis=1) < 0.02 / n
-    if not (split | (~noise & (sizes > 1))[groups]).any():  # then strength shows only nuisance
+    noise[groups[modes]] = False
+    dependent = p_values.min(axis=1) < settings.keep_level / m
+    if not (modes | (~noise & (sizes > 1))[groups]).any():  # then strength shows only nuisance
         if noise.any() and hides_two_classes(smooth[:, noise[groups]], seed):
             return 1.0 * dependent, True
-        faint = has_faint_classes(np.clip(smooth, -EXTREME, EXTREME), seed)
-        return (1.0 * dependent if sizes.max() > 1 and not faint else np.ones(n)), faint
+        faint = has_faint_classes(smooth, seed)
+        return (1.0 * dependent if sizes.max() > 1 and not faint else np.ones(m)), bool(faint)
     dependent &= ~noise[groups]
     weights = np.maximum(strength, 0.01) * dependent
     ample = np.quantile(weights[dependent], 0.75) if dependent.any() else 1
-    return np.maximum(weights, ample * split), True
+    return np.maximum(weights, ample * modes), True

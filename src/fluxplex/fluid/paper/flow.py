@@ -5,9 +5,9 @@ import numpy as np
 from fluxplex.fluid.flow import Flow, Landmarks
 from fluxplex.fluid.permeability import Permeability
 from fluxplex.fluid.rows import map_rows, sample_rows
-from fluxplex.fluid.threads import serial_libraries
 from fluxplex.fluid.transition import transition_probabilities
 from fluxplex.fluid.voting import Placement
+from fluxplex.spectral.threads import serial_libraries
 
 LANDMARKS = 12_000  # Q is dense: 1.2 GB
 

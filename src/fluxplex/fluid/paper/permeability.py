@@ -8,7 +8,7 @@ from fluxplex.fluid.paper.kernels import KERNELS
 from fluxplex.fluid.paper.selection import FeatureGraph
 from fluxplex.fluid.permeability import Permeability
 from fluxplex.fluid.rows import map_rows, readings
-from fluxplex.fluid.threads import serial_libraries
+from fluxplex.spectral.threads import serial_libraries
 
 RIDGE = 1e-3  # both Laplacians are singular
 
@@ -23,7 +23,7 @@ def permeate(cells: np.ndarray, graph: FeatureGraph) -> Permeability:
 
     trust = np.zeros(cells.shape, "f4")
     trust[:, graph.varying] = map_rows(choose, len(cells), "selecting features", size=8)[0]
-    return Permeability(np.nan_to_num(values), trust, graph.varying * 1.0, 0 * graph.span)
+    return Permeability(np.nan_to_num(values), trust, graph.varying * 1.0, 0 * graph.span, False)
 
 
 def knee(curve: np.ndarray) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from fluxplex.fluid.dependence import mutual_information, quantile_ranks
 from fluxplex.fluid.rows import readings, sample_rows
 from fluxplex.fluid.selection import check_size, varying_columns
-from fluxplex.fluid.threads import serial_libraries
+from fluxplex.spectral.threads import serial_libraries
 
 SAMPLE_ROWS = 12_000  # on which the mutual information is estimated
 
