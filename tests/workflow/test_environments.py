@@ -11,6 +11,8 @@ import pytest
 import yaml
 from source import imports
 
+from fluxplex.fluid.examples import example_table
+
 ROOT = Path(__file__).parents[2]
 ENVS = sorted(ROOT.glob("envs/*.yaml"))
 RULES = [rule for p in ROOT.glob("rules/*.smk") for rule in p.read_text().split("\nrule ")[1:]]
@@ -95,8 +97,12 @@ def test_an_environment_lists_its_rules_imports_in_pyprojects_ranges(env):
 @pytest.mark.conda
 def test_both_branches_run_in_conda_environments_that_need_nothing_from_the_host(study):
     results = ["summary_n12", "phase_n12_ws", "gnn_n12_cv", "network_example", "fluid_digits"]
-    results += ["comparison_digits"]
+    results += ["comparison_digits", "networks", "improve_one", "assigned_new"]
+    example_table("digits").to_csv(study.folder / "new.csv", index=False)
+    study.config["assignments"] = {"new": {"table": "digits", "file": "new.csv"}}
+    study.config["improvements"] = {"one": {"network": "example", "add": 1}}
     study.config["comparison"] = {"repeats": 1, "max_rows": 200, "scenarios": ["clean"]}
+    study.config["shard_mb"] = 1
     prefix = ROOT / ".snakemake/conda"
     study.run(*(f"results/{name}" for name in results), "--sdm", "conda", "--conda-prefix", prefix)
     assert {run.info.status for run in study.runs()} == {"FINISHED"}
