@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.datasets import make_circles
+from sklearn.datasets import make_circles, make_moons
+from sklearn.metrics import adjusted_rand_score
 
 from fluxplex import FluidClustering, InputError, load_clustering
 from fluxplex.cli import main
@@ -28,6 +29,14 @@ def test_labels_follow_rings_and_keep_their_numbers():
     assert np.mean(model.labels_ == classes) > 0.99
     assert model.profiles_.index.tolist() == [7, 40]
     assert model.predict([[0.5, 0], [0, 1]]).tolist() == [7, 40]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_labels_that_agree_with_the_communities_do_not_spoil_them(seed):
+    cells, classes = make_moons(400, noise=0.06, random_state=seed)
+    alone = adjusted_rand_score(classes, FluidClustering(2).fit_predict(cells))
+    steered = FluidClustering(2).fit_predict(cells, known=few(classes, 2))
+    assert adjusted_rand_score(classes, steered) >= alone > 0.95
 
 
 def test_labels_choose_between_two_ways_to_part_the_rows():

@@ -119,7 +119,7 @@ def fit_assigner(
     read = cells[flow.rows].astype(float)
     repaired = _repaired(model, read, permeability, columns.category)
     neighbours = placement.neighbours
-    if columns.ordered and len(flow.rows) >= 200:
+    if columns.ordered and len(flow.rows) >= 50:
         neighbours = neighbours_at_other_times(
             flow.landmarks.points, flow.rows, neighbours.shape[1]
         )

@@ -46,13 +46,19 @@ def spread_labels(
     opinions = [first, *(normalised(diffuse(_knn_graph(x), poured)) for x in metrics)]
     evidence = np.log(np.maximum(opinions, 1e-12)).sum(axis=0)
 
-    # Two weaker opinions, which decide where no fluid arrives.
+    # Two more opinions, which also decide where no fluid arrives.
     counts = np.eye(communities.max() + 1)[communities].T @ sources
-    evidence += np.log(normalised(counts + 0.3))[communities] / 2
+    evidence += np.log(normalised(counts + 0.3))[communities]
     odds = discriminants(components, *class_scatter(known @ axes, members, 1))
     linear = normalised(affinity @ (affinity @ special.softmax(odds / 4, axis=1)))
     evidence += np.log(np.maximum(linear, 1e-6)) / 2
-    return special.softmax(evidence / 2, axis=1)
+    shares = special.softmax(evidence / 2, axis=1)
+
+    # Where the labels only name the communities, the cut knows the borders better than they do.
+    named = counts > 0.5
+    if (named.sum(axis=0) == 1).all() and named.sum(axis=1).max() == 1:
+        shares = normalised(shares + 1.01 * named[communities])
+    return shares
 
 
 def diffuse(affinity: sparse.csr_array, sources: np.ndarray) -> np.ndarray:
