@@ -126,6 +126,15 @@ def test_a_log_of_two_states_is_not_cut_into_passages(rng):
     assert ari(np.outer(classes, [7, 5, 0, 3, 6]) + drift, classes, columns=log_of(5)) > 0.95
 
 
+def test_a_log_whose_drift_leaves_valleys_is_cut_into_the_states_that_recur(rng):
+    classes = np.arange(6000) // 375 % 2
+    drift = lfilter([0.05], [1, -0.995], rng.normal(size=(6000, 4)), axis=0)
+    cells = np.outer(classes, [5, 4, 0, 3]) + np.outer(
+        np.tanh(np.arange(-3000, 3000) / 400), [0, 1, 2, 0]
+    )
+    assert ari(cells + drift, classes, columns=log_of(4)) > 0.95
+
+
 def test_an_event_that_lasts_is_no_fault_if_the_rows_have_an_order(rng):
     cells = rng.normal(size=(900, 1)) + rng.normal(0, 0.2, (900, 6))
     cells[400:405, 3] = cells[700, 3] = 14

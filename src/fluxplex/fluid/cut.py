@@ -1,6 +1,7 @@
 """Stage 4: the communities of Q, as one hierarchy whose best supported level is the answer."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ class CutSettings:
     )
     island_gap: float = tuned(9, "the Mahalanobis distance from which groups are never joined")
     gaussian_gap: float = derived(3.6, "that distance for Gaussians; halves of a bar have 3.5")
+    graph_odds: float = tuned(4.5, "added to the merit of the layout's Paris cut in a large table")
     temperature: float = tuned(3.5, "makes support the odds of a count's being the known one")
     least_size: int = derived(4, "landmarks that an automatic k leaves for each community")
     most_counted: int = derived(200, "the highest automatic k, for speed")
@@ -76,7 +78,7 @@ def cut(flow: Flow, k: int | None, seed: int, settings: CutSettings = DEFAULTS) 
     while True:  # twice as far, for as long as the best count is near the end
         scan = scan_counts(proposals, np.union1d(np.arange(1, scanned + 1), near))
         islands = find_islands(scan.cuts[:scanned], scan.measures[:scanned], settings.island_gap)
-        support = _support(scan, scanned, islands, proposals, settings)
+        support = _support(scan, scanned, islands, flow, proposals.gauge.dimension, settings)
         if scanned == most or scan.counts[support.argmax()] < 0.7 * scanned:
             break
         scanned = min(most, 2 * scanned)
@@ -89,7 +91,13 @@ def cut(flow: Flow, k: int | None, seed: int, settings: CutSettings = DEFAULTS) 
         scan.counts <= max(k + settings.finer_levels, scan.counts[support > 0.3].max())
     )
     guides = scan.cuts[shown, scan.best[shown]]
-    labels = _best_cut(proposals, k, vectors, islands) if 1 < k < n else np.arange(n) % k
+    # The more rows Q has seen beyond the landmarks, the surer it is than what is fitted to these.
+    head_start = (
+        settings.graph_odds * (1 - n / len(flow.placement.weights)) ** 2 * (not flow.thinned)
+    )
+    labels = (
+        _best_cut(proposals, k, vectors, islands, head_start) if 1 < k < n else np.arange(n) % k
+    )
     levels = nested_levels(labels, guides)
     stability = [
         agreements(level[None], cuts).mean()
@@ -133,16 +141,25 @@ def check_count(k: int | None, n_landmarks: int) -> None:
 
 
 def _support(
-    scan: Scan, scanned: int, islands: np.ndarray, proposals: Proposals, settings: CutSettings
+    scan: Scan,
+    scanned: int,
+    islands: np.ndarray,
+    flow: Flow,
+    dimension: float,
+    settings: CutSettings,
 ) -> np.ndarray:
     """(counts,): the odds of each against the best, from the islands' count to `scanned` − 1."""
     cuts, measures = scan.cuts[:scanned], scan.measures[:scanned]
     best = measures[np.arange(scanned), scan.best[:scanned]]
-    odds = merit.score(merit.count_terms(best, proposals.gauge.dimension), merit_weights.COUNT)
+    odds = merit.score(merit.count_terms(best, dimension), merit_weights.COUNT)
     odds[: max(0, min(islands.max(), scanned - 2) - 1)] = -np.inf
+    if flow.thinned:  # drift leaves valleys too, but only states come back
+        in_time = cuts[np.arange(scanned), scan.best[:scanned]][1:-1, np.argsort(flow.rows)]
+        states = np.array([_alternate(labels) for labels in in_time]) & np.isfinite(odds)
+        odds[~states & states.any()] = -np.inf
     support = np.zeros(len(scan.counts))
     support[1 : scanned - 1] = np.exp((odds - odds.max()) / settings.temperature)
-    plain = count_gaussians(cuts, measures, proposals.points, settings.gaussian_gap)
+    plain = count_gaussians(cuts, measures, flow.landmarks.points, settings.gaussian_gap)
     # Small parts pass for Gaussians whatever they are, so they cannot lower the count.
     sure = plain > support.argmax() + 1 or cuts.shape[2] >= 40 * plain
     if sure and plain > islands.max() and support[plain - 1] < 1:
@@ -150,8 +167,16 @@ def _support(
     return support
 
 
+def _alternate(labels: np.ndarray) -> bool:
+    """Whether every two communities take turns at least as in A B A B, the labels being in time."""
+    for pair in combinations(range(labels.max() + 1), 2):
+        if np.count_nonzero(np.diff(labels[np.isin(labels, pair)])) < 3:
+            return False
+    return True
+
+
 def _best_cut(
-    proposals: Proposals, k: int, eigenvectors: np.ndarray, islands: np.ndarray
+    proposals: Proposals, k: int, eigenvectors: np.ndarray, islands: np.ndarray, head_start: float
 ) -> np.ndarray:
     """The cut that agrees best with all, each of which counts by its odds.
 
@@ -162,6 +187,7 @@ def _best_cut(
     )
     terms = merit.cut_terms(measure_cuts(proposals, cuts), k, proposals.gauge.dimension)
     merits = merit.score(terms, merit_weights.CUT)
+    merits[: len(proposals.trees)] += [head_start * (x == "layout paris") for x in proposals.trees]
     apart = np.array([keeps_apart(labels, islands) for labels in cuts])
     merits += 1000 * apart
     best = np.argmax(apart * 1000 + agreements(cuts, cuts) @ np.exp(merits - merits.max()))

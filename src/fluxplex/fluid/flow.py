@@ -60,6 +60,7 @@ class Flow(NamedTuple):
     landmarks: Landmarks
     placement: Placement
     patterns: bool = False  # whether the table only repeats these few rows
+    thinned: bool = False  # whether it is a slow log, whose landmarks are spaced in time
 
 
 @serial_libraries()
@@ -70,12 +71,12 @@ def flow(permeability: Permeability, seed: int, settings: FlowSettings = DEFAULT
     valleys of density that the landmarks alone would miss.
     """
     rows = without_copies(permeability.values, seed)
-    rows = rows[permeability.trust.any(axis=1)[rows]]
+    rows = rows[permeability.trust.max(axis=1)[rows] > 0]
     patterns = choose.repeated_patterns(permeability, rows)
     if len(patterns):
-        rows, values, others = patterns, permeability.values[patterns], rows[:0]
+        rows, values, others, thinned = patterns, permeability.values[patterns], rows[:0], False
     else:
-        rows, values, others = _choose_landmarks(permeability, rows, seed, settings)
+        rows, values, others, thinned = _choose_landmarks(permeability, rows, seed, settings)
 
     weights = permeability.weights[permeability.weights > 0].astype("f4")
     permeable = permeability.trusted(rows) * np.sqrt(weights / weights.sum())
@@ -96,7 +97,7 @@ def flow(permeability: Permeability, seed: int, settings: FlowSettings = DEFAULT
     if len(others):
         q += settings.row_flow * _flow_through(placement, others, len(rows))
         q = sparse.csr_array(q / q.sum(axis=1)[:, None])
-    return Flow(rows, (q + q.T) / 2, landmarks, placement, bool(len(patterns)))
+    return Flow(rows, (q + q.T) / 2, landmarks, placement, bool(len(patterns)), thinned)
 
 
 @serial_libraries()
@@ -119,19 +120,19 @@ def place(permeability: Permeability, landmarks: Landmarks) -> Placement:
 
 def _choose_landmarks(
     permeability: Permeability, rows: np.ndarray, seed: int, settings: FlowSettings
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Of the shuffled rows: the landmarks, their dithered values, and the others that add flow."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool]:
+    """The landmarks, their dithered values, the other rows that add flow, and `Flow.thinned`."""
     every = spaced = choose.sure_rows(permeability, rows)
     if permeability.ordered:
         limits = settings.landmarks, settings.log_landmarks
         spaced = choose.spaced_in_time(permeability.values, every, *limits)
     sample, others = np.split(spaced, [settings.landmarks])
-    unused = every[~np.isin(every, sample)]
-    rare = choose.rare_rows(permeability.values, sample, unused, len(spaced) < len(every))
+    unused, thinned = every[~np.isin(every, sample)], len(spaced) < len(every)
+    rare = choose.rare_rows(permeability.values, sample, unused, thinned)
     rows = np.append(sample, rare)
     values = dither(permeability.values[rows], settings.dither * permeability.step, seed)
     kept = ~choose.local_outliers(values, settings.outlier_ratio)
-    return rows[kept], values[kept], others
+    return rows[kept], values[kept], others, thinned
 
 
 def _transitions(

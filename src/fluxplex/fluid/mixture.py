@@ -47,9 +47,8 @@ class Mixture:
             if abs(posterior - before).sum() < 0.004 * cuts.size:
                 break
         refined = posterior.argmax(axis=1).astype(np.int32)
-        return np.where(
-            _one_hot(refined, cuts.max()).any(axis=2).all(axis=1)[:, None], refined, cuts
-        )
+        whole = _one_hot(refined, cuts.max()).max(axis=2).min(axis=1, keepdims=True)
+        return np.where(whole, refined, cuts)
 
     def log_likelihood(self, cuts: np.ndarray) -> np.ndarray:
         """(cuts,): the mean over the points, up to a constant."""

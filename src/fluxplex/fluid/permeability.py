@@ -135,7 +135,7 @@ def permeate(
     def treat(block: slice) -> tuple[()]:
         own = cells[rows := first[block]]
         z = selection.standardise(own)
-        pinned = _beyond_doubt(cells, rows, z, selection, ordered, checks.fault_density.any())
+        pinned = _beyond_doubt(cells, rows, z, selection, ordered, any(checks.fault_density))
         pinned |= selection.extremes.genuine(z, checks.fault_density)
         filled, found = _check(z, pinned, checks, local_means)
         values[rows] = np.arcsinh(filled / checks.knee) * (checks.knee * checks.units)

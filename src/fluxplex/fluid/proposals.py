@@ -42,7 +42,6 @@ class Proposals:
         kinds: Collection[str],
     ) -> None:
         self._affinity, self._kinds, self._spaces = affinity, kinds, {"points": points}
-        self.points = points
         self._least = max(FRAGMENTS, most + most // 4)
         count = min(NEIGHBOURS, max(2, len(points) // 4))
         found, distances = (x[:, 1:] for x in nearest(points, points, count + 1))
@@ -63,7 +62,7 @@ class Proposals:
             self.trees["genie 0.5"] = trees.genie(trees.spanning_tree(points, found, reach), 0.5)
 
     def cuts(self, k: int, eigenvectors: np.ndarray) -> np.ndarray:
-        """(cuts, nodes) into k parts: the trees', the relaxed normalised cut, and refined ones."""
+        """(cuts, nodes) into k parts: the trees' in their order, the relaxed cut, refined ones."""
         found = dict(self.trees)
         if "spectral" in self._kinds and k <= eigenvectors.shape[1]:  # the rows of J in eq. 22
             rows = eigenvectors[:, :k].astype("f4")

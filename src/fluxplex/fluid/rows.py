@@ -45,7 +45,7 @@ def without_copies(cells: np.ndarray, seed: int) -> np.ndarray:
     """
     first, which = distinct_rows(cells)
     counts = np.bincount(which)
-    copies = np.median(counts)
+    copies = float(np.median(counts))
     if copies > 1 and max(len(np.unique(column)) for column in cells[first[:2000]].T) <= 20:
         copies = max(1, min(counts.min(), len(cells) // 300))
     kept = np.repeat(first, np.maximum(np.rint(counts / copies), 1).astype(int))

@@ -41,7 +41,7 @@ def has_faint_classes(z: np.ndarray, seed: int) -> bool:
     if not telling.size:
         return False
     return (
-        has_two_modes(telling).any() or not is_gaussian(telling) or hides_two_classes(telling, seed)
+        any(has_two_modes(telling)) or not is_gaussian(telling) or hides_two_classes(telling, seed)
     )
 
 
@@ -98,8 +98,8 @@ def _abnormality(z: np.ndarray) -> float:
     centred, seen = _centred(z).astype(float), np.maximum((~np.isnan(z)).sum(axis=0), 1)
     squares = centred**2
     variance = squares.sum(axis=0) / seen + 1e-12
-    skew = np.vecdot(squares, centred, axis=0) / seen / variance**1.5
-    excess = np.vecdot(squares, squares, axis=0) / seen / variance**2 - 3
+    skew = np.vecdot(squares.T, centred.T) / seen / variance**1.5
+    excess = np.vecdot(squares.T, squares.T) / seen / variance**2 - 3
     testable, least = (seen >= 20) & (variance > 1e-9), 1.0
     oddness = testable * seen * np.array([skew**2 + excess**2 / 4, -excess])
     for column in dict.fromkeys(oddness.argmax(axis=1)):
