@@ -36,14 +36,14 @@ PEER = "a pandas, scikit-learn and matplotlib script"
 
 
 def small_commands(scratch: Path) -> Iterator[Row]:
-    """The best of five, taking turns, so that all meet the same machine."""
+    """The best of three, taking turns, so that all meet the same machine."""
     example_table("digits").to_csv(table := scratch / "digits.csv", index=False)
     commands = [
         ("python", "-c", SCRIPT, table),
         ("fluxplex", "cluster", table, "--out", "digits"),
         ("fluxplex", "assign", "digits", table, "--out", "again"),
     ]
-    times = [[run_command(*command, cwd=scratch)[0] for command in commands] for _ in range(5)]
+    times = [[run_command(*command, cwd=scratch)[0] for command in commands] for _ in range(3)]
     script, cluster, assign = np.min(times, axis=0)
     yield Row("Cluster, all outputs", "CLI", "digits", cluster, PEER, script)
     yield Row("Assign, all outputs", "CLI", "digits", assign, PEER, script)
