@@ -18,6 +18,7 @@ def fitted(sensors):
     return FluidClustering().fit(sensors[0])
 
 
+@pytest.mark.slow
 def test_the_least_confident_fifth_holds_most_errors():
     rng = np.random.default_rng(0)
     classes = rng.integers(3, size=900)
@@ -55,6 +56,7 @@ def test_a_wild_row_is_novel_among_the_fitted_ones_too(sensors):
     assert novelty.argmax() == 17 and 0.9 < novelty[17] <= 1
 
 
+@pytest.mark.slow
 def test_another_stretch_of_a_slow_log_is_not_novel():
     rng = np.random.default_rng(0)
     drift = pd.DataFrame(rng.normal(size=(6000, 5))).ewm(span=300).mean()[1000:]
@@ -74,6 +76,7 @@ def test_repair_restores_gaps_and_spikes_and_leaves_the_rest(sensors, fitted):
     assert np.isnan(damaged[0, 2])
 
 
+@pytest.mark.slow
 def test_a_frame_is_repaired_as_a_frame_with_its_categories(sensor_table):
     table = sensor_table.astype({"kind": "category"}).set_axis(range(500, 740))
     table["note"] = [f"tree {place}" for place in range(240)]
@@ -111,6 +114,7 @@ def test_levels_are_nested_and_hold_the_chosen_one(fitted):
     assert len(levels.drop_duplicates()) == levels.iloc[:, -1].nunique()
 
 
+@pytest.mark.slow
 def test_windows_and_codes_are_keywords():
     rng = np.random.default_rng(0)
     states = np.repeat(rng.integers(2, size=60), 40)
@@ -122,6 +126,7 @@ def test_windows_and_codes_are_keywords():
     assert abs(model.profiles_["column 1 mean"]).max() < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["robust", "paper"])
 def test_a_saved_model_answers_alike(sensor_table, tmp_path, method):
     table = sensor_table.drop(columns="kind")
@@ -135,6 +140,13 @@ def test_a_saved_model_answers_alike(sensor_table, tmp_path, method):
     pd.testing.assert_frame_equal(loaded.profiles_, model.profiles_)
     with pytest.raises(InputError, match="'s3', 's7'"):
         loaded.predict(table.drop(columns=["s3", "s7"]))
+
+
+def test_a_model_of_the_first_format_still_answers(pytestconfig):
+    model = load_clustering(pytestconfig.rootpath / "tests/fixtures/clustering")
+    rows = np.array([[0, 0.5, np.nan], [9, 8.5, 9], [9, 90, 9]])
+    assert model.predict(rows[:2]).tolist() == [0, 1]
+    assert (model.novelty(rows) > 0.5).tolist() == [False, False, True]
 
 
 def test_other_files_are_no_models(fitted, tmp_path):

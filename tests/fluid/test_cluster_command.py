@@ -19,6 +19,7 @@ def cluster(table, out, *options):
     return main(["cluster", str(table), "--out", str(out), *options])
 
 
+@pytest.mark.slow
 def test_the_results_of_a_table_with_names_that_must_stay_text(sensor_table, tmp_path, capsys):
     words = ["=SUM(A1)", "$x_1$", "../up", "a b;c", "-5", 'a "b", c']
     table = sensor_table.rename(columns={"s0": "$x_1$ \\frac", "s1": "=1+1"})
@@ -59,6 +60,7 @@ def test_the_results_of_a_table_with_names_that_must_stay_text(sensor_table, tmp
     assert (out / "communities.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_an_image_gives_a_map_and_a_rerun_replaces_only_its_own_files(sensors, tmp_path):
     cells, classes = sensors
     np.save(image := tmp_path / "scene.npy", cells.reshape(8, 30, 12).astype("f4"))
@@ -70,6 +72,7 @@ def test_an_image_gives_a_map_and_a_rerun_replaces_only_its_own_files(sensors, t
     assert sorted(path.name for path in tmp_path.glob("*.npy")) == ["scene.npy", "table.npy"]
 
 
+@pytest.mark.slow
 def test_bad_input_names_its_cause_and_leaves_nothing(sensor_table, tmp_path, capsys):
     sensor_table.to_csv(table := tmp_path / "features.csv", index=False)
     np.save(objects := tmp_path / "objects.npy", np.array([[{}]]))

@@ -13,11 +13,13 @@ from fluxplex import FluidClustering, InputError
 from fluxplex.fluid import estimator
 
 
+@pytest.mark.slow
 @parametrize_with_checks([FluidClustering()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
+@pytest.mark.slow
 def test_the_examples_in_the_docs(pytestconfig, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert doctest.testmod(estimator)[:2] == (0, 4)
@@ -98,6 +100,7 @@ def test_impossible_requests_name_their_cause(cells, options, message):
         FluidClustering(**options).fit(cells)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @settings(max_examples=150)
 @given(

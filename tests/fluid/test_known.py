@@ -22,6 +22,7 @@ def test_diffusion_solves_its_equation():
     assert diffuse(sparse.csr_array(graph), sources) == pytest.approx(exact, rel=0.03)
 
 
+@pytest.mark.slow
 def test_labels_follow_rings_and_keep_their_numbers():
     cells, ring = make_circles(500, noise=0.05, factor=0.5, random_state=0)
     classes = np.array([40, 7])[ring]
@@ -31,6 +32,7 @@ def test_labels_follow_rings_and_keep_their_numbers():
     assert model.predict([[0.5, 0], [0, 1]]).tolist() == [7, 40]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_labels_that_agree_with_the_communities_do_not_spoil_them(seed):
     cells, classes = make_moons(400, noise=0.06, random_state=seed)
@@ -39,6 +41,7 @@ def test_labels_that_agree_with_the_communities_do_not_spoil_them(seed):
     assert adjusted_rand_score(classes, steered) >= alone > 0.95
 
 
+@pytest.mark.slow
 def test_labels_choose_between_two_ways_to_part_the_rows():
     rng = np.random.default_rng(0)
     strong, weak = rng.integers(2, size=(2, 600))
@@ -47,6 +50,7 @@ def test_labels_choose_between_two_ways_to_part_the_rows():
         assert np.mean(FluidClustering().fit(cells, known=few(classes, 6)).labels_ == classes) > 0.9
 
 
+@pytest.mark.slow
 def test_names_stay_names_and_y_stays_ignored(sensor_table, tmp_path):
     table, kinds = sensor_table.drop(columns="kind"), sensor_table.kind
     model = FluidClustering().fit(table, known=kinds.where(kinds.index % 40 == 0))
