@@ -25,6 +25,7 @@ def dense(graph):
     return np.array(graph.get_adjacency().data, bool)
 
 
+@pytest.mark.slow
 @given(st.integers(2, 70), st.lists(st.floats(0, 1), min_size=1, max_size=5), st.integers(0, 2**32))
 def test_any_size_agrees_with_lapack_and_zero_means_disconnected(n, p, seed):
     (layers,) = adjacency = fluxplex.sample_multiplexes(n, [p], seed)
@@ -46,6 +47,7 @@ def test_the_kernel_itself_answers_nearly_always_and_rightly(n, count):
     assert np.nanmax(errors) < 1e-9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [2, 3, 32, 33, 64, 400])
 def test_closed_forms(n):
     known = [
@@ -87,6 +89,7 @@ def supra_laplacian(layers, coupling):
     return within + coupling * np.kron(count * np.eye(count) - 1, np.eye(n))
 
 
+@pytest.mark.slow
 @given(st.integers(2, 40), st.lists(st.floats(0, 1), min_size=2, max_size=4), st.floats(-10, 4.6))
 def test_finite_coupling_is_the_supra_laplacian(n, p, exponent):
     (layers,) = adjacency = fluxplex.sample_multiplexes(n, [p], n)
@@ -104,6 +107,7 @@ def test_the_kernel_itself_answers_at_a_finite_coupling(coupling):
     assert np.isnan(gaps[:, -1]).mean() < 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("coupling", [100, 3e3, 1e8, 1e15, 1e308])
 def test_equal_layers_tie_at_any_strong_coupling(coupling, directed):
@@ -138,6 +142,7 @@ def test_two_edges_in_two_layers_are_right_at_any_coupling(coupling):
     assert signs(0) == signs(gap * (1 - slack)) != signs(gap * (1 + slack))
 
 
+@pytest.mark.slow
 @given(
     st.integers(2, 14),
     st.lists(st.floats(0, 0.7), min_size=2, max_size=3),

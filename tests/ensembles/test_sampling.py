@@ -21,6 +21,7 @@ SETTINGS = {"n_nodes": 20, "generators": [ER, BA], "bins_per_axis": 4, "per_bin"
 SETTINGS |= {"seed": 0, "split": "train"}
 
 
+@pytest.mark.slow
 def test_edges_are_independent_coin_flips():
     adjacency = fluxplex.sample_multiplexes(10, np.full((20_000, 2), 0.3), seed=0)
     edges = adjacency[:, :, *np.triu_indices(10, 1)].reshape(20_000, 90)
@@ -40,6 +41,7 @@ def test_bad_probabilities_are_refused(p):
         fluxplex.sample_multiplexes(5, p, 0)
 
 
+@pytest.mark.slow
 @given(st.integers(2, 40), st.floats(0, 1), st.booleans())
 def test_packing_round_trips_in_numpy_and_torch(n, p, directed):
     adjacency = fluxplex.sample_multiplexes(n, [[p, 1, 0]] * 2, 0, directed=directed)
@@ -107,6 +109,7 @@ def test_compiled_generators_draw_what_igraphs_do(layer):
     )
 
 
+@pytest.mark.slow
 def test_settings_of_the_first_release_draw_its_samples():
     layers = [
         {"generator": "barabasi_albert", "sweep": [1, 5]},
@@ -117,6 +120,7 @@ def test_settings_of_the_first_release_draw_its_samples():
     assert zlib.crc32(sample_bins(SETTINGS | {"generators": layers}, range(500, 505))) == 2863488342
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("overlap", [0, 0.3, 1])
 @pytest.mark.parametrize("directed", [False, True])
 def test_overlap_is_the_correlation_of_the_layers_and_leaves_each_as_it_was(overlap, directed):
@@ -136,6 +140,7 @@ def test_overlap_is_the_correlation_of_the_layers_and_leaves_each_as_it_was(over
         assert np.corrcoef(upper[0], lower[0])[0, 1] == pytest.approx(1 - directed, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("correlation", [-1, 0, 0.6, 1])
 def test_correlating_degrees_only_renumbers_nodes(correlation):
     layer = {"generator": "erdos_renyi", "p": 0.4}

@@ -32,11 +32,13 @@ def test_the_cnn_is_the_papers():
     torch.testing.assert_close(ours(adjacency), literal)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "stacks"), [(20, 2), (51, 3), (100, 3), (200, 5), (500, 11)])
 def test_the_cnn_deepens_with_n(n, stacks):
     assert sum(isinstance(m, nn.Conv2d) for m in model("cnn", n).model.modules()) == stacks
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.integers(20, 60), st.integers(2, 4), st.integers(0, 10**6))
 def test_the_gnn_ignores_the_order_of_nodes_and_layers(n, layers, seed):
@@ -49,6 +51,7 @@ def test_the_gnn_ignores_the_order_of_nodes_and_layers(n, layers, seed):
     torch.testing.assert_close(gnn(shuffled), gnn(adjacency))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("architecture", ["cnn", "fcnn", "gnn"])
 def test_every_model_takes_three_layers_and_no_samples(architecture):
     adjacency = fluxplex.sample_multiplexes(11, np.full((5, 3), 0.5), 0)

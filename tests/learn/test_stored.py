@@ -24,6 +24,7 @@ def test_a_shard_matches_its_labels_and_is_what_its_settings_still_draw():
     assert (sample_bins(shard.settings, shard.bins) == shard.packed).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["cnn", "fcnn_l2", "gnn"])
 def test_a_model_gives_the_predictions_stored_with_it(name):
     adjacency = unpack(dataset.read_shard(FIXTURES / "test_0.arrow").packed, 4)

@@ -132,6 +132,7 @@ def test_a_model_file_never_runs_the_code_that_it_names(tmp_path, monkeypatch):
         fluxplex.load_model("model", code="own.py")
 
 
+@pytest.mark.slow
 def test_folds_are_stratified_and_unseen():
     labels = np.random.default_rng(0).random(1003) < 0.2
     fold = folds(labels, 10, seed=0)

@@ -15,8 +15,6 @@ from fluxplex.ensembles.grid import Axis, Grid
 from fluxplex.ensembles.own_code import defined_in, is_own, parameters_of
 from fluxplex.errors import InputError
 
-_NOT_PARAMETERS = ("layers", "directed", "generator", "compiled")
-
 
 def define(ensembles: Mapping[str, Any], name: str, n_layers: int) -> dict[str, Any]:
     """The ensemble's `generators`, `shared` and `directed`, as `Grid` takes them, or its `mix`.
@@ -29,7 +27,7 @@ def define(ensembles: Mapping[str, Any], name: str, n_layers: int) -> dict[str, 
         return _mix(ensembles, entry, n_layers, place)
     if "layers" not in entry:
         raise InputError(f"{place}: needs `layers`, a list of generators, or `mix`")
-    shared = {key: value for key, value in entry.items() if key not in _NOT_PARAMETERS}
+    shared = {key: value for key, value in entry.items() if key not in ("layers", "directed")}
     known = set(BETWEEN_LAYERS)
     for layer in entry["layers"]:
         known |= _check_layer(layer, shared, entry.get("directed", False), place)
