@@ -15,6 +15,9 @@ ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 
 os.environ.pop("MLFLOW_TRACKING_URI", None)  # no test logs to a developer's own server
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of jobs compiles the library
+# Tests run side by side, and idle threads that spin would take the others' cores.
+os.environ |= {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -39,7 +39,7 @@ def test_the_gnn_learns_other_questions_and_records_them(tmp_path, question):
     directed, p = "directed" in question, np.random.default_rng(0).uniform(0.2, 0.5, (3500, 2))
     adjacency = fluxplex.sample_multiplexes(12, p, 0, directed=directed)
     gaps = fluxplex.spectral_gaps(adjacency, **question)
-    recipe = {"epochs": 2, "batch_size": 32, "learning_rate": 0.03, "options": {"rounds": 4}}
+    recipe = {"epochs": 2, "batch_size": 32, "learning_rate": 0.01, "options": {"rounds": 4}}
     model = fluxplex.train_model(adjacency[500:], gaps[500:], tmp_path, **recipe, **question)
     labels = fluxplex.superdiffusive(gaps[:500])
     errors = np.mean((model.probability(adjacency[:500]) > 0.5) != labels)

@@ -57,9 +57,7 @@ def test_snakemakes_report_gives_the_finding_and_the_whole_figure(built, page):
     page.get_by_text(f"faster than its best layer, {HOSTILE}").wait_for()
     (caption,) = built.json(f"{TARGET}/finding.json")["captions"].values()
     assert caption[:20] in page.evaluate("Object.values(results)[0].caption")
-    page.evaluate(
-        "app.setView({content: 'img', contentPath: Object.values(results)[0].data_uri()})"
-    )
+    page.evaluate("app.setView({content: 'img', contentPath: Object.values(results)[0].data_uri})")
     box = page.locator(".overflow-auto img[src^='data:image/png']").bounding_box()
     assert box["y"] >= 0 and 500 < box["y"] + box["height"] <= 700
 

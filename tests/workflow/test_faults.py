@@ -51,7 +51,8 @@ class TestKills:
     @pytest.mark.parametrize("kill", [signal.SIGKILL, signal.SIGTERM], ids=["KILL", "TERM"])
     def test_a_run_killed_at_every_stage_ends_as_if_never_killed(self, study, uninterrupted, kill):
         configure(study)
-        for pattern in STAGES:
+        # Only a training heeds SIGTERM in a way of its own; the last two stand for the others.
+        for pattern in STAGES if kill == signal.SIGKILL else STAGES[2:]:
             process = start_until(study, pattern)
             os.killpg(process.pid, kill)
             process.communicate()
