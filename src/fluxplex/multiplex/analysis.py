@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from itertools import combinations, compress
-from typing import NamedTuple, TypeVar
+from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,17 +14,12 @@ from fluxplex.errors import InputError
 from fluxplex.multiplex.bottleneck import Bottleneck, find_bottleneck
 from fluxplex.multiplex.chance.null_model import NullTest, check_null, null_test
 from fluxplex.multiplex.core import common_components
+from fluxplex.multiplex.layers import Layer, Pieces, layer_of, pieces_of
 from fluxplex.multiplex.network import Multiplex
 from fluxplex.multiplex.verdict import Outcome, judge, outcome_of
 from fluxplex.progress import progress_bar
 from fluxplex.spectral import modes, undirected
-from fluxplex.spectral.connectivity import (
-    Layers,
-    closed_components,
-    components,
-    has_edge,
-    sum_of,
-)
+from fluxplex.spectral.connectivity import Layers, components, sum_of
 from fluxplex.spectral.coupling import Coupling
 from fluxplex.spectral.laplacian import supra_matrix
 from fluxplex.spectral.peak import Scan, directed_transition, scan
@@ -32,38 +27,6 @@ from fluxplex.spectral.peak import Scan, directed_transition, scan
 MAX_PAIRED_LAYERS, MAX_PAIRED_ROWS = 100, 500_000  # each set of layers costs a solve
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Layer:
-    """One layer by itself, at its `rate`.
-
-    Attributes:
-        edges: Arcs, if it is `directed`.
-        components: Of a directed layer, only those that no arc leaves.
-        cut_off: The nodes in all those components but the largest.
-        nodes: How many have an edge in it.
-    """
-
-    name: str
-    edges: int
-    components: int
-    lambda2: float
-    cut_off: tuple[str, ...] = field(repr=False)
-    nodes: int
-    directed: bool
-    rate: float
-
-
-class Pieces(NamedTuple):
-    """A graph's closed components: their number, the nodes outside the largest, and all of them.
-
-    `traps` is empty if they cover the graph, as they do without direction.
-    """
-
-    closed: int
-    cut_off: tuple[str, ...]
-    traps: tuple[str, ...]
 
 
 def _optional(what: str) -> Callable[[Callable[["Analysis"], T]], "cached_property[T | None]"]:
@@ -186,7 +149,7 @@ class Analysis(Outcome):
 
     @cached_property
     def _together(self) -> Pieces:
-        return _pieces(self.multiplex, sum_of(self.matrices), self.links.copies)
+        return pieces_of(self.multiplex, sum_of(self.matrices), self.links.copies)
 
     @property
     def components(self) -> int:
@@ -361,7 +324,7 @@ def analyze(
     factors = multiplex.rates(rates)
     matrices = list(multiplex.scaled(factors).layers.values())
     layers = tuple(
-        _layer(multiplex, name, matrix, factors[name], copies)
+        layer_of(multiplex, name, matrix, factors[name], copies)
         for name, matrix in zip(multiplex.layers, matrices, strict=True)
     )
     best = max(layer.lambda2 for layer in layers)
@@ -387,32 +350,6 @@ def _strengths(sweep: Iterable[float] | str | None) -> list[float]:
     if not all(0 < strength < np.inf for strength in strengths):
         raise InputError(f"sweep needs finite couplings above 0, as in 0.1,1,10, not {sweep!r}")
     return strengths
-
-
-def _layer(
-    multiplex: Multiplex, name: str, matrix: sparse.csr_array, rate: float, copies: str
-) -> Layer:
-    count, cut_off, _ = _pieces(multiplex, matrix, copies)
-    try:
-        gap = modes.layer_lambda2(matrix, copies) if count == 1 else 0.0
-    except InputError as error:
-        raise InputError(f"layer {name}: {error}") from None
-    directed = name in multiplex.directed_layers
-    edges, nodes = matrix.nnz // (1 if directed else 2), int(has_edge(matrix).sum())
-    return Layer(name, edges, count, gap, cut_off, nodes, directed, rate)
-
-
-def _pieces(multiplex: Multiplex, adjacency: sparse.csr_array, copies: str) -> Pieces:
-    labels = components(adjacency)
-    if not labels.any():
-        return Pieces(1, (), ())
-    exists = has_edge(adjacency) | (copies == "all")
-    closed = closed_components(adjacency, labels)[labels] & exists
-    sizes = np.bincount(labels[closed], minlength=1)
-    outside = closed & (labels != sizes.argmax())
-    traps = () if (closed == exists).all() else tuple(compress(multiplex.nodes, closed.tolist()))
-    count = int(np.count_nonzero(sizes))
-    return Pieces(count, tuple(compress(multiplex.nodes, outside.tolist())), traps)
 
 
 def _no_basis(mode: modes.Mode) -> str:
