@@ -54,17 +54,21 @@ models:
   fcnn_dropout: {architecture: fcnn, epochs: 3, batch_size: 256, learning_rate: 0.01, options: {dropout: 0.5}}
   gnn:          {architecture: gnn,  epochs: 4, batch_size: 64,  learning_rate: 0.015}
 
-# ---- Your own networks: results/network_{name}
+# ---- Your own networks: results/network_{name}, and results/networks for all of them
 
-# Optional keys, as for `fluxplex analyze` (docs/networks.md): coupling, layers, nodes (all,
-# largest or core), unweighted, columns, layer_column. `files` is one file, or one file a layer.
+# `files` is one file, or one file a layer. The options of `fluxplex analyze` (docs/networks.md) are
+# keys too, such as coupling, directed, copies, topology, rates, null_draws, layers and nodes.
 networks:
   example: {files: [resources/example_network.csv]}
 
+# The links to add or remove (docs/advice.md): results/improve_{name}
+# improvements:
+#   shortcuts: {network: example, add: 3}
+
 # ---- Fluid communities in your own tables: results/fluid_{name}, results/comparison_{name}
 
-# `file` (CSV, TSV, Parquet, xlsx, npy) or `example`. Optional keys, as for `fluxplex cluster`
-# (docs/clustering.md): clusters (a number or auto), label, ignore, use, method, kernel, seed.
+# `file` or `files` (tables or rasters), or `example`. The options of `fluxplex cluster`
+# (docs/clustering.md) are keys too, such as clusters, label, known, ignore, join_on and window.
 tables:
   digits: {example: digits}
   multimodal: {example: multimodal}

@@ -12,6 +12,7 @@ dependencies:
   - rasterio>=1.4,<2
   - scikit-learn>=1.6,<2
   - scipy>=1.14,<2
+  - sqlite>=3.40  # rasterio accepts an older one, whose library then breaks GDAL
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip

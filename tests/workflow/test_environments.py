@@ -91,6 +91,7 @@ def test_an_environment_lists_its_rules_imports_in_pyprojects_ranges(env):
     entries = [entry for entry in content["dependencies"] if entry != "pip"]
     listed = requirements(x for e in entries for x in (e["pip"] if isinstance(e, dict) else [e]))
     assert content["channels"] == ["conda-forge"] and listed.pop("python") == "=3.11"
+    assert ("rasterio" in listed) == bool(listed.pop("sqlite", None))
     assert listed == {name: declared()[name] for name in libraries(scripts(env))}
 
 
