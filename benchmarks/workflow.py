@@ -5,15 +5,12 @@ import shutil
 import numpy as np
 import pyarrow.parquet as pq
 import torch
-from sklearn.datasets import make_blobs
 
 from benchmarks.harness import ROOT, Row, best_time, run_command
 from fluxplex.ensembles.dataset import open_samples, read_labels
 from fluxplex.ensembles.diagram_figures import plot_comparison
 from fluxplex.ensembles.grid import Grid
 from fluxplex.ensembles.packing import unpack
-from fluxplex.fluid.methods import method_named
-from fluxplex.fluid.output.figure import plot_communities
 from fluxplex.learn.device import unpack_on_device
 
 LABELS = [f"results/data/n100/{split}_{k}.parquet" for split in ("train", "test") for k in range(4)]
@@ -47,17 +44,6 @@ def rows(scratch):
     yield from stored_data([scratch / name for name in LABELS[:4]], scratch)
     seconds, peak = run_command(*snakemake, "--cores", 2, "results/fcnn_l2_n20", cwd=scratch)
     yield Row("Sample to figures", "workflow", "fcnn_l2_n20", seconds, peak_mb=peak)
-    yield communities(scratch)
-
-
-def communities(scratch):
-    def seconds(count):
-        cells, names = make_blobs(count, 30, random_state=0)[0], [f"x{i}" for i in range(30)]
-        clustering = method_named("robust", "gaussian").fit(cells, 3, 0)
-        return best_time(lambda: plot_communities(clustering, cells, names, scratch / "c.png"), 2)
-
-    small, large = seconds(1_000), seconds(10_000)
-    return Row("Draw the communities", "library", "10,000 x 30", large, growth=large / small)
 
 
 def stored_data(files, scratch):

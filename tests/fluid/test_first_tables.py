@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.signal import lfilter
 from sklearn.datasets import load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from fluxplex.fluid.columns import Columns
+from fluxplex.fluid.islands import kept_apart
 from fluxplex.fluid.methods import ROBUST
 
 
@@ -36,6 +38,14 @@ def test_a_small_class_that_stands_out_in_one_column_is_kept(rng, k, size, shift
     assert ari(cells, classes, k) == 1
 
 
+def test_a_cut_that_joins_an_island_is_mended_and_not_lost(rng):
+    classes = np.repeat(np.arange(5), [100, 100, 100, 100, 10])
+    points = rng.normal(np.array([[0, 0], [4, 0], [20, 0], [40, 0], [40, 90]])[classes], 0.5)
+    cut, islands = np.minimum(classes, 3), (classes == 4).astype(int)
+    mended = kept_apart(cut, islands, points, sparse.eye_array(410, format="csr"))
+    assert adjusted_rand_score(np.maximum(classes, 1), mended) == 1
+
+
 def test_classes_that_each_have_a_column_of_their_own(rng):
     classes = np.arange(420) % 14
     assert ari(rng.normal(18 * np.eye(14)[classes]), classes) == 1
@@ -63,6 +73,31 @@ def test_a_flag_does_not_outweigh_the_measurements(rng):
     centres = np.array([[0, 0, 0, 0], [4.5, 0, 1, 0], [4, -4, 5, 4]])
     cells = rng.normal(centres[classes] + flag[:, None])
     assert ari(np.column_stack([cells, flag]), classes, 3) > 0.85
+
+
+def test_the_long_tails_of_concentrations_are_readings_and_their_spikes_are_not(rng):
+    classes = rng.integers(2, size=800)
+    logs = rng.normal(np.outer(classes, [1, -1, 1, 0, 1, -1]), 0.25) + rng.normal(0, 1.2, (800, 1))
+    cells = np.exp(logs)
+    cells[5, 3] *= 3000
+    fitted = ROBUST.fit(cells, 2, 0)
+    distrusted = fitted.permeability.trust < 0.5
+    assert distrusted[5, 3] and distrusted.mean() < 0.003
+    assert adjusted_rand_score(classes, fitted.labels) > 0.9
+    selection = fitted.model.selection
+    assert selection.restore(selection.standardise(cells)) == pytest.approx(
+        cells, rel=1e-3, abs=1e-5
+    )
+
+
+def test_the_bursts_of_a_column_that_mostly_rests_at_zero_are_readings(rng):
+    season = rng.normal(size=(900, 1))
+    rain = rng.exponential(4, 900) * (rng.random(900) < 0.2 * (season[:, 0] > 0))
+    cells = np.column_stack([season + rng.normal(0, 0.3, (900, 5)), rain])
+    cells[0, 5] = 80_000
+    fitted = ROBUST.fit(cells, 2, 0)
+    assert fitted.feature_weights[5] > 0
+    assert np.flatnonzero(fitted.permeability.trust[:, 5] < 0.5).tolist() == [0]
 
 
 def test_a_cell_that_its_neighbours_share_is_no_fault(rng):

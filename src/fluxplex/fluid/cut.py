@@ -10,7 +10,7 @@ from fluxplex.errors import InputError
 from fluxplex.fluid import merit, merit_weights
 from fluxplex.fluid.flow import Flow
 from fluxplex.fluid.hierarchy import nested_levels
-from fluxplex.fluid.islands import count_gaussians, find_islands, keeps_apart, sent_home
+from fluxplex.fluid.islands import count_gaussians, count_swallowed, find_islands, kept_apart
 from fluxplex.fluid.measures import agreements
 from fluxplex.fluid.proposals import Proposals
 from fluxplex.fluid.settings import derived, tuned
@@ -26,10 +26,10 @@ class CutSettings:
     proposals: tuple[str, ...] = tuned(
         ("layout", "spanning tree", "spectral", "mixture"), "beside the linkages of the points"
     )
-    island_gap: float = tuned(9, "the Mahalanobis distance from which groups are never joined")
+    island_gap: float = tuned(12, "the Mahalanobis distance from which groups are never joined")
     gaussian_gap: float = derived(3.6, "that distance for Gaussians; halves of a bar have 3.5")
     graph_odds: float = tuned(4.5, "added to the merit of the layout's Paris cut in a large table")
-    temperature: float = tuned(3.5, "makes support the odds of a count's being the known one")
+    temperature: float = tuned(2, "divides a score into the log odds of being the best")
     least_size: int = derived(4, "landmarks that an automatic k leaves for each community")
     most_counted: int = derived(200, "the highest automatic k, for speed")
     eigenpairs: int = derived(30, "the most that are computed, for speed")
@@ -45,7 +45,7 @@ class Cut(NamedTuple):
     labels: np.ndarray  # (landmarks,) the chosen level
     levels: np.ndarray  # (levels, landmarks) from the coarsest to the finest
     stability: np.ndarray  # (levels,) the mean ARI with the trees' cuts of that size, from 0 to 1
-    support: np.ndarray  # (levels,) the odds of each against the best supported
+    support: np.ndarray  # (levels,) the odds of each against the automatic one, at most 1
     eigenvalues: np.ndarray  # the lowest of the normalised fluid Laplacian
 
 
@@ -92,12 +92,13 @@ def cut(flow: Flow, k: int | None, seed: int, settings: CutSettings = DEFAULTS) 
     )
     guides = scan.cuts[shown, scan.best[shown]]
     # The more rows Q has seen beyond the landmarks, the surer it is than what is fitted to these.
-    head_start = (
-        settings.graph_odds * (1 - n / len(flow.placement.weights)) ** 2 * (not flow.thinned)
-    )
-    labels = (
-        _best_cut(proposals, k, vectors, islands, head_start) if 1 < k < n else np.arange(n) % k
-    )
+    head_start = settings.graph_odds * (flow.other_rows / (n + flow.other_rows)) ** 2
+    labels = np.arange(n) % k
+    if 1 < k < n:
+        cuts = np.array(
+            [kept_apart(x, islands, points, flow.affinity) for x in proposals.cuts(k, vectors)]
+        )
+        labels = cuts[_consensus(cuts, _merits(proposals, cuts, head_start) / settings.temperature)]
     levels = nested_levels(labels, guides)
     stability = [
         agreements(level[None], cuts).mean()
@@ -148,21 +149,33 @@ def _support(
     dimension: float,
     settings: CutSettings,
 ) -> np.ndarray:
-    """(counts,): the odds of each against the best, from the islands' count to `scanned` − 1."""
+    """(counts,): 1 for the consensus, and each other count's odds against it, up to 0.99.
+
+    The counts run from the islands' to `scanned` − 1.
+    """
     cuts, measures = scan.cuts[:scanned], scan.measures[:scanned]
-    best = measures[np.arange(scanned), scan.best[:scanned]]
-    odds = merit.score(merit.count_terms(best, dimension), merit_weights.COUNT)
+    best = np.arange(scanned), scan.best[:scanned]
+    rivals = cuts[best][1:-1]
+    terms = merit.count_terms(measures[best], dimension, *flow.landmarks.points.shape)
+    odds = merit.score(terms, merit_weights.COUNT) / settings.temperature
     odds[: max(0, min(islands.max(), scanned - 2) - 1)] = -np.inf
+    for place in np.flatnonzero(np.isfinite(odds[:-1]))[::-1]:
+        if swallowed := count_swallowed(rivals[place], islands):  # it speaks for so many more parts
+            heir = min(place + swallowed, len(odds) - 1)
+            odds[heir], odds[place] = max(odds[heir], odds[place]), -np.inf
     if flow.thinned:  # drift leaves valleys too, but only states come back
-        in_time = cuts[np.arange(scanned), scan.best[:scanned]][1:-1, np.argsort(flow.rows)]
+        in_time = rivals[:, np.argsort(flow.rows)]
         states = np.array([_alternate(labels) for labels in in_time]) & np.isfinite(odds)
         odds[~states & states.any()] = -np.inf
+        odds -= np.log(scan.counts[1 : scanned - 1])  # and drift within a state splits it
     support = np.zeros(len(scan.counts))
-    support[1 : scanned - 1] = np.exp((odds - odds.max()) / settings.temperature)
+    chosen = _consensus(rivals, odds)
+    support[1 : scanned - 1] = np.minimum(np.exp(odds - odds[chosen]), 0.99)
+    support[1 + chosen] = 1
     plain = count_gaussians(cuts, measures, flow.landmarks.points, settings.gaussian_gap)
     # Small parts pass for Gaussians whatever they are, so they cannot lower the count.
     sure = plain > support.argmax() + 1 or cuts.shape[2] >= 40 * plain
-    if sure and plain > islands.max() and support[plain - 1] < 1:
+    if sure and not flow.thinned and plain > islands.max() and support[plain - 1] < 1:
         support = np.where(scan.counts == plain, 1, 0.45 * support)
     return support
 
@@ -175,23 +188,23 @@ def _alternate(labels: np.ndarray) -> bool:
     return True
 
 
-def _best_cut(
-    proposals: Proposals, k: int, eigenvectors: np.ndarray, islands: np.ndarray, head_start: float
-) -> np.ndarray:
-    """The cut that agrees best with all, each of which counts by its odds.
-
-    That is the best one if it stands out, and a safe one among several that score alike.
-    """
-    cuts = np.vstack(
-        [proposals.cuts(k, eigenvectors), islands[None][: int(0 < islands.max() == k - 1)]]
-    )
-    terms = merit.cut_terms(measure_cuts(proposals, cuts), k, proposals.gauge.dimension)
+def _merits(proposals: Proposals, cuts: np.ndarray, head_start: float) -> np.ndarray:
+    """(cuts,), of those that `proposals` gave. The head start is that of the layout's Paris cut."""
+    measures = measure_cuts(proposals, cuts)
+    terms = merit.cut_terms(measures, cuts.max() + 1, proposals.gauge.dimension)
     merits = merit.score(terms, merit_weights.CUT)
     merits[: len(proposals.trees)] += [head_start * (x == "layout paris") for x in proposals.trees]
-    apart = np.array([keeps_apart(labels, islands) for labels in cuts])
-    merits += 1000 * apart
-    best = np.argmax(apart * 1000 + agreements(cuts, cuts) @ np.exp(merits - merits.max()))
-    return sent_home(cuts[best], islands) if apart[best] else cuts[best]
+    return merits
+
+
+def _consensus(cuts: np.ndarray, log_odds: np.ndarray) -> int:
+    """The place of the likely cut with the greatest expected ARI with the true one.
+
+    That is the likeliest if it stands out, and a safe one among several that score alike.
+    """
+    odds = np.exp(log_odds - log_odds.max())
+    likely = np.flatnonzero(odds > 0.001)
+    return int(likely[np.argmax(agreements(cuts[likely], cuts[likely]) @ odds[likely])])
 
 
 def _numbered_by_size(levels: np.ndarray, labels: np.ndarray, flow: Flow) -> np.ndarray:

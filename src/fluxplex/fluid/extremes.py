@@ -41,6 +41,13 @@ class Extremes(NamedTuple):
             self.ranges[:, :, kept], self.density[:, kept], tails, partners[np.ix_(left, left)]
         )
 
+    def with_bursts(self, reach: np.ndarray) -> "Extremes":
+        """Also genuine are the cells from 0 to the (m,) reach, where that is not NaN."""
+        ranges, density, bursty = self.ranges.copy(), self.density.copy(), np.isfinite(reach)
+        ranges[0, :, bursty] = np.column_stack([0 * reach, np.fmax(reach, ranges[0, 1])])[bursty]
+        density[0, bursty] = np.maximum(density[0, bursty], 1e9)
+        return self._replace(ranges=ranges, density=density)
+
     @property
     def apart(self) -> np.ndarray:
         """(m,) bool: the columns with a dense range that is no mere tail of their other cells."""

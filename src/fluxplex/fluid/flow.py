@@ -61,6 +61,7 @@ class Flow(NamedTuple):
     placement: Placement
     patterns: bool = False  # whether the table only repeats these few rows
     thinned: bool = False  # whether it is a slow log, whose landmarks are spaced in time
+    other_rows: int = 0  # that are no landmarks, and added to the flow
 
 
 @serial_libraries()
@@ -97,7 +98,8 @@ def flow(permeability: Permeability, seed: int, settings: FlowSettings = DEFAULT
     if len(others):
         q += settings.row_flow * _flow_through(placement, others, len(rows))
         q = sparse.csr_array(q / q.sum(axis=1)[:, None])
-    return Flow(rows, (q + q.T) / 2, landmarks, placement, bool(len(patterns)), thinned)
+    affinity = (q + q.T) / 2
+    return Flow(rows, affinity, landmarks, placement, bool(len(patterns)), thinned, len(others))
 
 
 @serial_libraries()

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
 from fluxplex.fluid.hierarchy import contingency
 from fluxplex.fluid.measures import Measures
 from fluxplex.fluid.structure import is_gaussian
+from fluxplex.fluid.trees import agglomerate
 
 LEAST_NODES = 5
 
@@ -34,17 +36,24 @@ def count_gaussians(
     return 0
 
 
-def keeps_apart(labels: np.ndarray, islands: np.ndarray) -> bool:
-    """Whether every island's nodes are in communities that are mostly its own."""
-    table = contingency(islands, labels)
-    return bool(((table**2 / table.sum(axis=0)).sum(axis=1) / table.sum(axis=1)).min() > 0.8)
+def count_swallowed(labels: np.ndarray, islands: np.ndarray) -> int:
+    """The islands that are the largest in none of a cut's parts."""
+    return int(islands.max()) + 1 - len(set(contingency(islands, labels).argmax(axis=0)))
 
 
-def sent_home(labels: np.ndarray, islands: np.ndarray) -> np.ndarray:
-    """Of a cut that `keeps_apart`: nodes in another island's community join their own largest."""
-    table = contingency(islands, labels)
-    astray = table.argmax(axis=0)[labels] != islands
-    return np.where(astray, table.argmax(axis=1)[islands], labels).astype(labels.dtype)
+def kept_apart(
+    labels: np.ndarray, islands: np.ndarray, points: np.ndarray, affinity: sparse.csr_array
+) -> np.ndarray:
+    """A cut with as many parts, none of which spans two islands, unless there are more of those.
+
+    The parts are split by island, and Ward's linkage then merges within each.
+    """
+    k = labels.max() + 1
+    if not 0 < islands.max() < k:
+        return labels
+    pieces = np.unique(islands * k + labels, return_inverse=True)[1]
+    spaced = np.column_stack([points, islands * np.ptp(points) * points.size**0.5])
+    return agglomerate(pieces, spaced, affinity, ["ward"])[0].cuts(np.array([k]))[0]
 
 
 def _cuts_apart(

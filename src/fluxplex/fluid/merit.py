@@ -29,10 +29,13 @@ def cut_terms(measures: np.ndarray, k: np.ndarray | int, dimension: float) -> di
     return _scaled(terms, {" / k": 1 / k, " / dimension": 1 / dimension, " * overlap": overlap})
 
 
-def count_terms(measures: np.ndarray, dimension: float) -> dict[str, np.ndarray]:
+def count_terms(
+    measures: np.ndarray, dimension: float, nodes: int, directions: int
+) -> dict[str, np.ndarray]:
     """Terms for each k from 2 to K − 1, from the (K, NAMES) measures of the best cut into each.
 
-    "next" is what one more part would change, and "last" what the last one did.
+    "next" is what one more part would change, and "last" what the last one did. Points in up to
+    three `directions` show their valleys plainly, so there each term has a weight of its own.
     """
     k, terms = np.arange(2, len(measures)), {}
     for name, curve in zip(NAMES, measures.T, strict=False):
@@ -48,8 +51,13 @@ def count_terms(measures: np.ndarray, dimension: float) -> dict[str, np.ndarray]
     for distance in (3.3, 4.2, 6):
         apart = np.tanh(3 * (closest - np.log(1 + distance**2)))
         terms[f"{distance} apart"], terms[f"next {distance} apart"] = apart[1:-1], apart[2:]
-    terms |= {"log k": np.log(k), "two": 1.0 * (k == 2)}
-    return _scaled(terms, {" / k": 1 / k, " / dimension": 1 / dimension})
+    # At a resolution of 1/2, modularity finds the many classes of a rich table.
+    modularity = 1 - terms["crossing"] ** 2 - terms["concentration"] / 2
+    terms["modularity shortfall"] = np.sqrt(modularity.max() - modularity)
+    terms["log k under modularity's"] = np.maximum(np.log(k[modularity.argmax()] / k), 0)
+    terms |= {"log k": np.log(k), "two": 1.0 * (k == 2), "log nodes / k": np.log(nodes / 500) / k}
+    few = directions <= 3
+    return _scaled(terms, {" / k": 1 / k, " / dimension": 1 / dimension, " * few directions": few})
 
 
 def score(terms: Mapping[str, np.ndarray], weights: Mapping[str, float]) -> np.ndarray:

@@ -17,6 +17,7 @@ from fluxplex.fluid.dependence import (
 )
 from fluxplex.fluid.extremes import EXTREME, Extremes, find_extremes
 from fluxplex.fluid.rows import readings, without_copies
+from fluxplex.fluid.scaling import Scaling, fit_scaling
 from fluxplex.fluid.settings import derived, tuned
 from fluxplex.fluid.structure import (
     column_quantiles,
@@ -29,7 +30,6 @@ from fluxplex.spectral.threads import serial_libraries
 
 MAX_FEATURES = 5000  # several matrices are features x features
 FEW_FEATURES = 4  # too few for a row's other cells to expose or replace a wrong one
-LINEAR_RANGE = 30  # scales, beyond which z-scores grow as a logarithm
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class SelectionSettings:
 
     sample_cells: int = derived(400_000, "cells of a large table that are tested, for speed")
     sample_rows: tuple[int, int] = derived((2000, 6000), "the fewest and most rows among those")
+    skew_ratio: float = tuned(2.5, "of a feature's two sides, from which the longer is logged")
     partners: int = tuned(3, "the closest features, over which a feature's strength is averaged")
     link_level: float = derived(0.001, "the chance that any two independent features are linked")
     keep_level: float = tuned(0.02, "the chance that a feature of pure noise is kept")
@@ -55,6 +56,7 @@ class Selection(NamedTuple):
     weights: np.ndarray  # (n,) w_l, from 0 (dropped) to 1
     centre: np.ndarray  # (n,) the median; NaN for an empty feature
     scale: np.ndarray  # (m,) a robust standard deviation
+    skew: np.ndarray  # (m,) see `Scaling`
     step: np.ndarray  # (m,) between the levels of a rating or a count, in scales; else 0
     binary: np.ndarray  # (m,) 1 for a feature of two values, 2 for a level of a category; else 0
     extremes: Extremes
@@ -64,15 +66,19 @@ class Selection(NamedTuple):
     def kept_weights(self) -> np.ndarray:
         return self.weights[self.weights > 0].astype("f4")
 
+    @property
+    def scaling(self) -> Scaling:
+        return Scaling(self.centre[self.weights > 0], self.scale, self.skew)
+
     def standardise(self, cells: np.ndarray) -> np.ndarray:
         """(rows, m) float32 z-scores of the kept features of (rows, n) cells; NaN for gaps."""
         kept = self.weights > 0
-        return _standardise(cells if kept.all() else cells[:, kept], self.centre[kept], self.scale)
+        return self.scaling.standardise(cells if kept.all() else cells[:, kept])
 
     def restore(self, z: np.ndarray) -> np.ndarray:
         """(rows, n) cells from their z-scores; the median for a dropped feature."""
         cells = np.tile(self.centre, (len(z), 1))
-        cells[:, self.weights > 0] += LINEAR_RANGE * self.scale * np.sinh(z / LINEAR_RANGE)
+        cells[:, self.weights > 0] = self.scaling.restore(z)
         return cells
 
 
@@ -93,19 +99,19 @@ def select(
     ordered = np.sort(sample, axis=0)
     centre = column_quantiles(ordered, [0.5])[0]
     varying = varying_columns(sample)
-    ordered, middle = ordered[:, varying], centre[varying]
-    scale = _scale(ordered - middle)
-    step, two_valued = _levels(ordered)
-    step /= scale
+    step, two_valued = _levels(ordered := ordered[:, varying])
+    ratio = settings.skew_ratio if varying.sum() > FEW_FEATURES else np.inf
+    scaling, reach = fit_scaling(ordered, step > 0, ratio)
+    step /= scaling.scale
     category = columns.category[varying]
     binary = two_valued * (1 + (category >= 0))
 
-    z = _standardise(sample[:, varying], middle, scale)
+    z = scaling.standardise(sample[:, varying])
     measured = np.flatnonzero(varying)[~two_valued]
-    outlying = _outlying_cells(cells, rows, measured, centre[measured], scale[~two_valued])
-    at_row, at_column, far = outlying
+    at_row, at_column, far = _outlying_cells(cells, rows, measured, scaling.of(~two_valued))
     at_column = np.flatnonzero(~two_valued)[at_column]
     extremes = find_extremes(np.where(two_valued, 0, z), at_row, at_column, far, len(rows))
+    extremes = extremes.with_bursts(reach)
     sound = two_valued | (abs(z) < EXTREME) | extremes.genuine(z)
     variables = np.where(category < 0, -1 - np.arange(len(category)), category)
     smooth = dither(np.where(sound, z, np.nan), step, seed)
@@ -120,8 +126,9 @@ def select(
     found /= (np.bincount(modality, found)[modality] + 1e-12) ** settings.modality_power
     weights, kept = np.zeros(cells.shape[1]), found > 0
     weights[varying] = found / found.max()
+    _, scale, skew = scaling.of(kept)
     return Selection(
-        weights, centre, scale[kept], step[kept], binary[kept], extremes.of(kept), structured
+        weights, centre, scale, skew, step[kept], binary[kept], extremes.of(kept), structured
     )
 
 
@@ -148,23 +155,6 @@ def dither(z: np.ndarray, step: np.ndarray, seed: int) -> np.ndarray:
     return z + (step * np.random.default_rng(seed).uniform(-0.5, 0.5, z.shape)).astype(z.dtype)
 
 
-def _standardise(cells: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """Far out, z-scores grow as a logarithm, which tames codes like -9999."""
-    z = cells - centre
-    z *= 1 / (LINEAR_RANGE * scale)
-    z = np.clip(z, -1e9, 1e9, out=z).astype("f4", order="C")
-    z[np.isinf(cells)] = np.nan
-    return LINEAR_RANGE * np.arcsinh(z, out=z)
-
-
-def _scale(ordered: np.ndarray) -> np.ndarray:
-    """A standard deviation that a tenth of wild cells on each side cannot move."""
-    low, high = column_quantiles(ordered, [0.1, 0.9])
-    reach = np.where(high > low, 10 * (high - low), 1e150)
-    tamed = np.nanstd(np.clip(ordered, -reach, reach), axis=0)
-    return np.maximum((high - low) / 2.563, 0.2 * tamed + 1e-150)
-
-
 def _levels(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(m,) the usual gap between levels where a few hold most cells, and whether there are two."""
     seen, distinct = (~np.isnan(ordered)).sum(axis=0), 1 + (np.diff(ordered, axis=0) > 0).sum(0)
@@ -181,17 +171,17 @@ def _levels(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _outlying_cells(
-    cells: np.ndarray, rows: np.ndarray, columns: np.ndarray, centre: np.ndarray, scale: np.ndarray
+    cells: np.ndarray, rows: np.ndarray, columns: np.ndarray, scaling: Scaling
 ) -> list[np.ndarray]:
     """The row, the place among `columns` and the z-score of each extreme cell in these rows."""
     low, high = np.full((2, cells.shape[1]), np.nan, np.result_type(cells.dtype, "f4"))
-    low[columns], high[columns] = centre - EXTREME * scale, centre + EXTREME * scale
+    low[columns], high[columns] = scaling.restore(np.array([[-0.99], [0.99]]) * EXTREME)
     counted, found = np.bincount(rows, minlength=len(cells)), []
     for start in range(0, len(cells), 8192):
         block = cells[start : start + 8192]
         row, column = np.divmod(np.flatnonzero((block < low) | (block > high)), len(low))
         place = np.searchsorted(columns, column)
-        z = _standardise(block[row, column], centre[place], scale[place])
+        z = scaling.of(place).standardise(block[row, column])
         kept = (counted[start + row] > 0) & (abs(z) > EXTREME)
         found.append((start + row[kept], place[kept], z[kept]))
     return [np.concatenate(parts) for parts in zip(*found, strict=True)]
