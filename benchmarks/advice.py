@@ -98,7 +98,7 @@ def by_greedy(multiplex: Multiplex) -> float:
         vector = lowest_pair(total)[1]
         ends = np.argsort(vector)[np.r_[:10, -10:0]]
         spread = np.subtract.outer(vector[ends], vector[ends]) ** 2
-        i, j = ends[list(divmod((spread * (total[ends][:, ends] == 0).toarray()).argmax(), 20))]
+        i, j = ends[list(divmod((spread * (total[ends][:, ends].toarray() == 0)).argmax(), 20))]
         total = total + sparse.csr_array(([1.0, 1.0], ([i, j], [j, i])), total.shape)
     return lowest_pair(total)[0] / len(multiplex.layers)
 

@@ -13,7 +13,8 @@ from fluxplex.ensembles.grid import Grid
 from fluxplex.ensembles.packing import unpack
 from fluxplex.learn.device import unpack_on_device
 
-LABELS = [f"results/data/n100/{split}_{k}.parquet" for split in ("train", "test") for k in range(4)]
+SHARDS = [f"test_{k}" for k in range(4)] + ["train_0", "train_1"]
+LABELS = [f"results/data/n100/{shard}.parquet" for shard in SHARDS]
 
 
 def fastest(*command, cwd=None):
@@ -37,10 +38,10 @@ def rows(scratch):
     one_core = run_command(*snakemake, "--cores", 1, *LABELS, cwd=scratch)[0]
     shutil.rmtree(scratch / "results")
     seconds, peak = run_command(*snakemake, "--cores", 2, *LABELS, cwd=scratch)
-    case = "80,000 duplexes, N=100, 2 cores"
+    case = "65,000 duplexes, N=100, 2 cores"
     yield Row("Sample and label", "workflow", case, seconds, "one core", one_core, peak)
     seconds, peak = fastest(*snakemake, *LABELS, cwd=scratch)
-    yield Row("Nothing to do", "workflow", "16 finished jobs", seconds, *floor, peak)
+    yield Row("Nothing to do", "workflow", "12 finished jobs", seconds, *floor, peak)
     yield from stored_data([scratch / name for name in LABELS[:4]], scratch)
     seconds, peak = run_command(*snakemake, "--cores", 2, "results/fcnn_l2_n20", cwd=scratch)
     yield Row("Sample to figures", "workflow", "fcnn_l2_n20", seconds, peak_mb=peak)

@@ -28,7 +28,7 @@ class CutSettings:
     )
     island_gap: float = tuned(12, "the Mahalanobis distance from which groups are never joined")
     gaussian_gap: float = derived(3.6, "that distance for Gaussians; halves of a bar have 3.5")
-    graph_odds: float = tuned(4.5, "added to the merit of the layout's Paris cut in a large table")
+    graph_odds: float = tuned(7, "added to the merit of the layout's Paris cut in a large table")
     temperature: float = tuned(2, "divides a score into the log odds of being the best")
     least_size: int = derived(4, "landmarks that an automatic k leaves for each community")
     most_counted: int = derived(200, "the highest automatic k, for speed")
