@@ -15,9 +15,9 @@ PROFILE_FEATURES = 20
 def rows_picture(features: Features, tally: Tally, view: View) -> Rows:
     sample, n, rng = tally.sample, len(features.names), np.random.default_rng(0)
     pair = _telling_pair(sample, features.category)
-    # The marks of a category, and of a lone feature's communities, would hide each other.
+    # Marks on small whole numbers would hide each other, as for ratings and categories.
     values = np.column_stack([sample.cells[:, pair], sample.labels])[:, :2]
-    is_discrete = np.append(features.category[pair] >= 0, True)[:2]
+    is_discrete = ~((values % 1 > 0) | (abs(values) > 30)).any(axis=0)
     values += is_discrete * rng.uniform(-0.25, 0.25, values.shape)
     axes = [*(features.names[feature] for feature in pair), "community"][:2]
     has_windows = features.window_of is not None
@@ -59,12 +59,16 @@ def principal_view(sample: Sample) -> View:
 
 
 def _telling_pair(sample: Sample, category: np.ndarray) -> list[int]:
-    """The feature whose variance the communities explain best, and the best one unlike it."""
+    """The feature that parts the most pairs of communities, and the best for those it leaves."""
     z = standardised(sample.cells)[2]
     members = (sample.labels == np.unique(sample.labels)[:, None]).astype("f4")
-    explained = (1 / members.sum(axis=1)) @ (members @ z) ** 2 / len(z) + 1e-6 * z.var(axis=0)
-    explained *= np.where(category >= 0, 1e-3, 1)  # two values make a poor axis
-    first = int(explained.argmax())
-    explained *= 1.01 - (z.T @ z[:, first] / len(z)) ** 2
-    explained[first] = -1
-    return [first, int(explained.argmax())][: z.shape[1]]
+    means = members @ z / members.sum(axis=1, keepdims=True)
+    spread = (z - members.T @ means).var(axis=0) + 0.01
+    named = means[:NAMED_COMMUNITIES]
+    overlap = np.exp(-((named[:, None] - named) ** 2) / (8 * spread))  # Bhattacharyya's
+    fitness = z.var(axis=0) * np.where(category >= 0, 1e-3, 1)  # two values make a poor axis
+    first = int(np.argmax(fitness * (1.000001 - overlap.mean(axis=(0, 1)))))
+    fitness *= 1.01 - (z.T @ z[:, first] / len(z)) ** 2
+    gain = fitness * (1e-6 + (overlap[..., [first]] * (1 - overlap)).mean(axis=(0, 1)))
+    gain[first] = -1
+    return [first, int(gain.argmax())][: z.shape[1]]

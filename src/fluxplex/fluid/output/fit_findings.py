@@ -80,7 +80,7 @@ def rival_sentence(clustering: Clustering, was_asked: bool) -> str:
     """`was_asked` says whether the user gave the number of communities."""
     if not (rivals := clustering.rivals):
         return ""
-    counts = " or ".join(map(str, rivals[:3]))
+    counts = " or ".join(map(str, sorted(rivals[:3])))
     if was_asked:
         return f"The data support {counts} communities well"
     return f"A level of {counts} communities is nearly as well supported"
