@@ -158,8 +158,7 @@ def _support(
     rivals = cuts[best][1:-1]
     terms = merit.count_terms(measures[best], dimension, *flow.landmarks.points.shape)
     odds = merit.score(terms, merit_weights.COUNT) / settings.temperature
-    odds[: max(0, min(islands.max(), scanned - 2) - 1)] = -np.inf
-    for place in np.flatnonzero(np.isfinite(odds[:-1]))[::-1]:
+    for place in reversed(range(len(odds) - 1)):
         if swallowed := count_swallowed(rivals[place], islands):  # it speaks for so many more parts
             heir = min(place + swallowed, len(odds) - 1)
             odds[heir], odds[place] = max(odds[heir], odds[place]), -np.inf
