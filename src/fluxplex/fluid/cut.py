@@ -10,7 +10,7 @@ from fluxplex.errors import InputError
 from fluxplex.fluid import merit, merit_weights
 from fluxplex.fluid.flow import Flow
 from fluxplex.fluid.hierarchy import nested_levels
-from fluxplex.fluid.islands import count_gaussians, count_swallowed, find_islands, kept_apart
+from fluxplex.fluid.islands import count_swallowed, find_gaussians, find_islands, kept_apart
 from fluxplex.fluid.measures import agreements
 from fluxplex.fluid.proposals import Proposals
 from fluxplex.fluid.settings import derived, tuned
@@ -77,8 +77,12 @@ def cut(flow: Flow, k: int | None, seed: int, settings: CutSettings = DEFAULTS) 
     scanned = min(most, first_scan(proposals, n))
     while True:  # twice as far, for as long as the best count is near the end
         scan = scan_counts(proposals, np.union1d(np.arange(1, scanned + 1), near))
-        islands = find_islands(scan.cuts[:scanned], scan.measures[:scanned], settings.island_gap)
+        nested = scan.cuts[:scanned], scan.measures[:scanned]
+        islands = find_islands(*nested, settings.island_gap)
+        gaussians = find_gaussians(*nested, points, settings.gaussian_gap)
         support = _support(scan, scanned, islands, flow, proposals.gauge.dimension, settings)
+        if (plain := gaussians.max() + 1) > islands.max() and not flow.thinned:
+            support = _in_favour(support, plain, n)
         if scanned == most or scan.counts[support.argmax()] < 0.7 * scanned:
             break
         scanned = min(most, 2 * scanned)
@@ -98,7 +102,10 @@ def cut(flow: Flow, k: int | None, seed: int, settings: CutSettings = DEFAULTS) 
         cuts = np.array(
             [kept_apart(x, islands, points, flow.affinity) for x in proposals.cuts(k, vectors)]
         )
-        labels = cuts[_consensus(cuts, _merits(proposals, cuts, head_start) / settings.temperature)]
+        odds = _merits(proposals, cuts, head_start) / settings.temperature
+        if plain == k:  # only a cut that finds the same Gaussians will do
+            odds -= 100 * (agreements(gaussians[None], cuts)[0] < 0.9)
+        labels = cuts[_consensus(cuts, odds)]
     levels = nested_levels(labels, guides)
     stability = [
         agreements(level[None], cuts).mean()
@@ -171,11 +178,14 @@ def _support(
     chosen = _consensus(rivals, odds)
     support[1 : scanned - 1] = np.minimum(np.exp(odds - odds[chosen]), 0.99)
     support[1 + chosen] = 1
-    plain = count_gaussians(cuts, measures, flow.landmarks.points, settings.gaussian_gap)
-    # Small parts pass for Gaussians whatever they are, so they cannot lower the count.
-    sure = plain > support.argmax() + 1 or cuts.shape[2] >= 40 * plain
-    if sure and not flow.thinned and plain > islands.max() and support[plain - 1] < 1:
-        support = np.where(scan.counts == plain, 1, 0.45 * support)
+    return support
+
+
+def _in_favour(support: np.ndarray, gaussians: int, n_landmarks: int) -> np.ndarray:
+    """Of the count of Gaussians. Small parts pass for any, so they cannot lower the count."""
+    sure = gaussians > support.argmax() + 1 or n_landmarks >= 40 * gaussians
+    if sure and support[gaussians - 1] < 1:
+        return np.where(np.arange(len(support)) == gaussians - 1, 1, 0.45 * support)
     return support
 
 

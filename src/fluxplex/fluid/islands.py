@@ -22,18 +22,18 @@ def find_islands(cuts: np.ndarray, measures: np.ndarray, distance: float) -> np.
     return next(_cuts_apart(cuts, measures, distance, 0.005), cuts[0, 0])
 
 
-def count_gaussians(
+def find_gaussians(
     cuts: np.ndarray, measures: np.ndarray, points: np.ndarray, distance: float
-) -> int:
-    """The most parts that lie this far apart and each pass for a Gaussian, or 0 if none do.
+) -> np.ndarray:
+    """(nodes,): the finest cut whose parts lie this far apart and pass for Gaussians; else all -1.
 
     This is the test of G-means (Hamerly and Elkan 2003). Real classes seldom pass it.
     """
     for labels in _cuts_apart(cuts, measures, distance, 0.06):
         largest = np.argsort(-np.bincount(labels), kind="stable")[:6]
         if all(is_gaussian(points[labels == part, :4]) for part in largest):
-            return int(labels.max()) + 1
-    return 0
+            return labels
+    return np.full(len(points), -1)
 
 
 def count_swallowed(labels: np.ndarray, islands: np.ndarray) -> int:
