@@ -116,6 +116,16 @@ def test_a_large_table_keeps_a_class_of_one_row_in_two_thousand():
     assert adjusted_rand_score(classes, labels) > 0.999
 
 
+def test_a_rare_class_within_every_columns_range_is_kept_but_a_stuck_reading_is_not(rng):
+    classes = np.repeat([0, 1, 2], [10_000, 9_980, 20])
+    centres = np.array([[0] * 8, [12] * 8, [12, 12] + [0] * 6])
+    cells = centres[classes] + rng.normal(size=(len(classes), 8))
+    cells[100:112, 5] = 12
+    found = ROBUST.fit(cells, None, 0)
+    assert adjusted_rand_score(classes, found.labels) == 1
+    assert (found.permeability.trust[100:112, 5] < 0.5).mean() > 0.8
+
+
 def test_copies_and_the_order_of_the_rows_change_nothing(rng):
     cells = load_wine().data
     labels, order = ROBUST.fit(cells, 6, 0).labels, rng.permutation(5 * len(cells)) % len(cells)

@@ -75,9 +75,8 @@ def find_extremes(
     # Scattered faults would fill a column's range evenly, and strike all columns about as often.
     span = 2 * EXTREME + ((counts > 0) * np.arange(1, bins + 1)).max(axis=2).sum(axis=0)
     even = counts.sum(axis=(0, 2)) * WINDOW / span
-    peaks = np.sort(windows.max(axis=(0, 2)))
-    usual = peaks[(m - 1) // 2] * _strike_independently(rows, columns, n_rows)
-    dense = (windows >= LEAST_ROWS + usual + 4 * usual**0.5) & (windows > 2.5 * even[:, None])
+    least = _least_count(windows.max(axis=(0, 2)), rows, columns, n_rows)
+    dense = (windows >= least) & (windows > 2.5 * even[:, None])
     for side, column in np.argwhere(dense.any(axis=2)):
         found, own = np.flatnonzero(dense[side, column]), counts[side, column]
         ends = max(0, found[0] - WINDOW), found[-1] + WINDOW + 1  # with their thin edges
@@ -86,6 +85,28 @@ def find_extremes(
         density[side, column] = np.inf if apart else own[: ends[1]].sum() / ends[1] / n_rows
         ranges[side, :, column] = np.sort((1 - 2 * side) * (EXTREME + np.array(ends)))
     return Extremes(ranges, density, tails, partners)
+
+
+def crowded(rows: np.ndarray, columns: np.ndarray, x: np.ndarray, span: np.ndarray) -> np.ndarray:
+    """Which distrusted cells lie closer together than faults would, by the test of the extremes.
+
+    Equal readings count once: a class varies, and a sensor that stuck does not.
+
+    Args:
+        x, span: The cells at `rows` and `columns`, and the (m,) columns' ranges, in usual errors.
+    """
+    keys = x + columns * (np.ptp(x) + 4 * WINDOW)
+    distinct = np.unique(keys)
+    counts = np.diff(np.searchsorted(distinct, keys[:, None] + [-WINDOW, WINDOW]))[:, 0]
+    np.maximum.at(peaks := np.zeros(len(span)), columns, counts)
+    even = (np.bincount(columns, minlength=len(span)) * 2 * WINDOW / span)[columns]
+    return (counts >= _least_count(peaks, rows, columns, rows.max() + 1)) & (counts > 2.5 * even)
+
+
+def _least_count(peaks: np.ndarray, rows: np.ndarray, columns: np.ndarray, n_rows: int) -> float:
+    """In a window, for a class: well above the usual column's peak, if that is chance."""
+    usual = np.sort(peaks)[(len(peaks) - 1) // 2] * _strike_independently(rows, columns, n_rows)
+    return float(LEAST_ROWS + usual + 4 * usual**0.5)
 
 
 def _strike_independently(rows: np.ndarray, columns: np.ndarray, n_rows: int) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fluxplex.fluid.expectation import T_70, LocalMeans, Precision, Reference, soundness
-from fluxplex.fluid.extremes import EXTREME
+from fluxplex.fluid.extremes import EXTREME, crowded
 from fluxplex.fluid.rows import distinct_rows, map_rows, without_copies
 from fluxplex.fluid.selection import FEW_FEATURES, Selection
 from fluxplex.fluid.settings import derived, tuned
@@ -23,6 +23,7 @@ class PermeabilitySettings:
     """The settings of stage 2."""
 
     reference_rows: int = derived(1000, "rows that cells are checked against, for speed")
+    searched_rows: int = derived(40_000, "beyond those, for rare classes; 0.05% of them are 20")
     neighbours: int = tuned(30, "reference rows whose mean a row is expected at")
     rounds: int = tuned(3, "the most times that a row is checked, as its trusted cells change")
     ridge: float = tuned(0.02, "of a feature's local variance, added for the regression")
@@ -75,7 +76,7 @@ def fit_checks(
 
     Each round learns from the sample as the round before repaired it, until little changes.
     """
-    rows = without_copies(cells, seed)[: settings.reference_rows]
+    rows, others = np.split(without_copies(cells, seed), [settings.reference_rows])
     z = selection.standardise(cells[rows])
     certain = _beyond_doubt(cells, rows, z, selection, ordered, settings.fault_share[1] > 0)
     trusted = certain | selection.extremes.genuine(z, 1) | (abs(z) < EXTREME)
@@ -105,11 +106,12 @@ def fit_checks(
             break
     reference = reference._replace(rows=filled)
     surprises = np.where(sound < 20 * fault_density, z, np.nan)
-    witnesses = 2 + 3 * reference.neighbours * float((fault_density * span).mean())
+    faults = float((fault_density * span).mean())
+    witnesses = 2 + 3 * reference.neighbours * faults
     knee = np.where(selection.binary, 1e6, settings.linear_range).astype("f4")
     z, filled = (knee * np.arcsinh(x / knee) for x in (z, filled))
     units = np.sqrt(selection.kept_weights) / _spread(z, filled, selection, settings)
-    return Checks(
+    checks = Checks(
         reference,
         precision,
         tolerance,
@@ -120,6 +122,10 @@ def fit_checks(
         knee,
         units,
     )
+    if not len(others) or not 0 < faults < 2 * settings.fault_share[0]:  # many would hide a class
+        return checks
+    searched = others[: settings.searched_rows]
+    return _with_rare_classes(checks, cells, searched, selection, ordered, span)
 
 
 @serial_libraries()
@@ -133,14 +139,11 @@ def permeate(
     local_means = LocalMeans(checks.reference)
 
     def treat(block: slice) -> tuple[()]:
-        own = cells[rows := first[block]]
-        z = selection.standardise(own)
-        pinned = _beyond_doubt(cells, rows, z, selection, ordered, any(checks.fault_density))
-        pinned |= selection.extremes.genuine(z, checks.fault_density)
-        filled, found = _check(z, pinned, checks, local_means)
+        rows = first[block]
+        _, filled, found = _checked(cells, rows, selection, checks, local_means, ordered)
         values[rows] = np.arcsinh(filled / checks.knee) * (checks.knee * checks.units)
         if not kept.all():
-            found, of_kept = np.isfinite(own).astype("f4"), found
+            found, of_kept = np.isfinite(cells[rows]).astype("f4"), found
             found[:, kept] = of_kept
         trust[rows] = found
         return ()
@@ -159,6 +162,53 @@ def repair(
         checks.knee * np.sinh(permeability.values / checks.units / checks.knee)
     )
     return np.where(permeability.trust > 0.5, cells, expected)
+
+
+def _with_rare_classes(
+    checks: Checks,
+    cells: np.ndarray,
+    rows: np.ndarray,
+    selection: Selection,
+    ordered: bool,
+    span: np.ndarray,
+) -> Checks:
+    """Add to the reference those of `rows` whose distrusted cells agree: a class that it missed.
+
+    Extreme cells have been put to the same test already, over the whole table.
+    """
+    local_means = LocalMeans(checks.reference)
+
+    def search(block: slice) -> tuple[np.ndarray, np.ndarray]:
+        z, filled, trust = _checked(cells, rows[block], selection, checks, local_means, ordered)
+        return np.where((trust <= 0.5) & (abs(z) < EXTREME), z, np.nan), filled
+
+    doubted, filled = map_rows(search, len(rows), "seeking rare classes")
+    row, column = np.nonzero(np.isfinite(doubted))
+    if not len(row):
+        return checks
+    tolerance = checks.tolerance.astype(float)
+    lone = ~crowded(row, column, doubted[row, column] / tolerance[column], span / tolerance)
+    doubted[row[lone], column[lone]] = np.nan
+    rare = np.unique(row[~lone])[: len(checks.surprises) // 3]
+    added = np.where(np.isnan(doubted[rare]), filled[rare], doubted[rare])
+    reference = checks.reference._replace(rows=np.vstack([checks.reference.rows, added]))
+    surprises = np.vstack([checks.surprises, doubted[rare]])
+    return checks._replace(reference=reference, surprises=surprises)
+
+
+def _checked(
+    cells: np.ndarray,
+    rows: np.ndarray,
+    selection: Selection,
+    checks: Checks,
+    local_means: LocalMeans,
+    ordered: bool,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """These rows' z-scores as they were read and as refilled, and each cell's trust."""
+    z = selection.standardise(cells[rows])
+    pinned = _beyond_doubt(cells, rows, z, selection, ordered, any(checks.fault_density))
+    pinned |= selection.extremes.genuine(z, checks.fault_density)
+    return z, *_check(z, pinned, checks, local_means)
 
 
 def _beyond_doubt(
