@@ -291,6 +291,14 @@ def test_look_alike_names_are_pointed_out(tmp_path):
     assert "nodes with look-alike names are kept apart: Bob, bob." in read_multiplex(path).notes
 
 
+def test_spellings_of_a_layer_are_one_layer_but_letters_are_codes(tmp_path):
+    rows = "BUS,1,2\nbus,2,3\nbus,3,4\nBus.,1,4\nt,1,3\nT,2,4\n"
+    multiplex = read_multiplex(write_text(tmp_path / "n.csv", f"layer,source,target\n{rows}"))
+    edges = {name: matrix.nnz // 2 for name, matrix in multiplex.layers.items()}
+    assert edges == {"bus": 4, "t": 1, "T": 1}
+    assert "n.csv: took the layer BUS for bus" in multiplex.notes
+
+
 def test_layers_are_picked_by_label_or_id_and_declared_nodes_stay(tmp_path):
     rows = [(layer, "NA", "7", 1) for layer in ("work", "home", "play")]
     multiplex = read_multiplex(as_comune(tmp_path, rows), layers="Play,1")

@@ -49,6 +49,7 @@ class Assembly:
 
     def _add(self, listing: Listing, layer: str) -> None:
         _check_names(listing)
+        _merge_spellings(listing)
         declared = {tidy(node): tidy(label) for node, label in listing.nodes.items()}
         numbered(declared, self.nodes)
         self.node_labels |= declared
@@ -155,12 +156,28 @@ def _check_names(listing: Listing) -> None:
             raise InputError(f"{listing.place(row)}: the {role} is empty")
 
 
-def _lookalikes(names: list[str]) -> list[str]:
-    """Names that may be slips for one another: ``Bob``, ``bob`` and ``Bob.``, or 7 and 7.0."""
+def _merge_spellings(listing: Listing) -> None:
+    """An undeclared layer's name is a word, so ``Bus`` is ``bus``. A lone letter may be a code."""
+    if listing.layer is None or listing.layers or not _lookalikes(names := listing.layer.names):
+        return
+    gists, usual, changes = _gists(names), dict[str, str](), {}
+    for at in np.argsort(-np.bincount(listing.layer.codes, minlength=len(names)), kind="stable"):
+        if len(gists[at]) > 1 and usual.setdefault(gists[at], names[at]) != names[at]:
+            changes[names[at]] = usual[gists[at]]
+            listing.notes.append(f"took the layer {names[at]} for {usual[gists[at]]}")
+    listing.layer = listing.layer.renamed(changes)
+
+
+def _gists(names: list[str]) -> list[str]:
+    """Without letter case, width or a final point."""
     text = unicodedata.normalize("NFKC", "\0".join(x.replace("\0", "") for x in names)).casefold()
     gists = text.split("\0")
-    if "." in text:
-        gists = [gist.removesuffix(".0").rstrip(".") for gist in gists]
+    return [gist.removesuffix(".0").rstrip(".") for gist in gists] if "." in text else gists
+
+
+def _lookalikes(names: list[str]) -> list[str]:
+    """Names that may be slips for one another: ``Bob``, ``bob`` and ``Bob.``, or 7 and 7.0."""
+    gists = _gists(names)
     if len(set(gists)) == len(gists):
         return []
     uses = Counter(gists)
