@@ -170,6 +170,14 @@ def test_the_manuals_own_generator_and_architecture_run_and_an_edit_reruns_them(
     built.config["shard_mb"], shard_mb = 1, built.config["shard_mb"]
     built.run(target := "results/degrees_n16_cliques")
     assert built.json(f"{target}/metrics.json")["auc"] > 0.6
+    rings = "".join(f"{step},{i},{(i + step) % 16}\n" for step in (1, 3) for i in range(16))
+    (built.folder / "rings.csv").write_text(f"layer,source,target\n{rings}")
+    command = ["fluxplex", "analyze", "rings.csv", "--json", "--model", target]
+    options = {"cwd": built.folder, "env": built.env, "capture_output": True, "text": True}
+    refusal = subprocess.run(command, **options)
+    assert refusal.returncode == 2 and "--model-code" in refusal.stderr
+    answer = subprocess.run([*command, "--model-code", "degrees.py"], **options).stdout
+    assert 0 < json.loads(answer)["model"]["probability"] < 1
     for name, stale in (("degrees.py", set()), ("cliques.py", {"sample", "label"})):
         with (built.folder / name).open("a") as file:
             file.write("EDIT = 1\n")

@@ -57,7 +57,8 @@ def build(
     elif code is None:
         raise InputError(
             f"this model's architecture is in the file {name!r}, and a model runs no code by "
-            "itself; if you trust that file, pass it: fluxplex.load_model(model, code=FILE)"
+            "itself; if you trust that file, pass it as "
+            "--model-code FILE, or fluxplex.load_model(model, code=FILE)"
         )
     else:
         kind = getattr(run_file(code), "Model", None)
