@@ -160,10 +160,9 @@ def _support(
 
     The counts run from the islands' to `scanned` − 1.
     """
-    cuts, measures = scan.cuts[:scanned], scan.measures[:scanned]
     best = np.arange(scanned), scan.best[:scanned]
-    rivals = cuts[best][1:-1]
-    terms = merit.count_terms(measures[best], dimension, *flow.landmarks.points.shape)
+    rivals = scan.cuts[best][1:-1]
+    terms = merit.count_terms(scan.measures[best], dimension, *flow.landmarks.points.shape)
     odds = merit.score(terms, merit_weights.COUNT) / settings.temperature
     for place in reversed(range(len(odds) - 1)):
         if swallowed := count_swallowed(rivals[place], islands):  # it speaks for so many more parts

@@ -158,8 +158,9 @@ def _check_names(listing: Listing) -> None:
 
 def _merge_spellings(listing: Listing) -> None:
     """An undeclared layer's name is a word, so ``Bus`` is ``bus``. A lone letter may be a code."""
-    if listing.layer is None or listing.layers or not _lookalikes(names := listing.layer.names):
+    if listing.layer is None or listing.layers:
         return
+    names = listing.layer.names
     gists, usual, changes = _gists(names), dict[str, str](), {}
     for at in np.argsort(-np.bincount(listing.layer.codes, minlength=len(names)), kind="stable"):
         if len(gists[at]) > 1 and usual.setdefault(gists[at], names[at]) != names[at]:
