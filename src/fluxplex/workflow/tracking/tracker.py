@@ -4,6 +4,7 @@ Files are the state, so a failure here is a warning and never costs a result.
 """
 
 import logging
+import signal
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -105,7 +106,7 @@ class Tracker:
     def report(self, row: Mapping[str, float]) -> None:
         """Add a row of the history to the live run."""
         if not self.failed:
-            with self._tolerating_failure():
+            with _uninterrupted(), self._tolerating_failure():
                 self._log_round(self._live_run, row, time.time())
 
     def __getstate__(self) -> dict[str, Any]:
@@ -140,6 +141,23 @@ class Tracker:
                 "adds what the store lacks.",
                 without_credentials(str(error)).partition("\n")[0][:200],
             )
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Put off a signal to stop: amid a write it would leave SQLite locked against the last one."""
+    received: list[int] = []
+    handlers = {
+        stop: signal.signal(stop, lambda number, _: received.append(number))
+        for stop in (signal.SIGTERM, signal.SIGINT)
+    }
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
+        if received:
+            signal.raise_signal(received[0])
 
 
 def _identity(folder: Path) -> str:
